@@ -1,7 +1,5 @@
 """Defines the two ways in which a request fails without anything being broken."""
 
-__all__ = ["Refusal", "Unavailable"]
-
 
 class Refusal(Exception):
     """A request was refused for bad input. The message names the cause and says how to correct it."""

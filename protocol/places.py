@@ -13,8 +13,6 @@ from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.tree.tables import fold
 from elbowroom.protocol.tree.terms import EntryKind, State
 
-__all__ = ["resolve", "resolve_folder", "shown_path"]
-
 
 def shown_path(tree: Tree, folder: int, file: int | None = None) -> str:
     """Returns a place's path relative to the root, in a spelling that `resolve` accepts."""

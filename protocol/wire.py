@@ -7,8 +7,6 @@ import json
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-__all__ = ["Hello"]
-
 RELEASE = "0.2.0"
 
 # Changes only when a client of the old version could be given a wrong answer.

@@ -10,8 +10,6 @@ import click
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.wire import RELEASE
 
-__all__ = ["COMMANDS", "main"]
-
 # Each names a module here that defines `command`.
 COMMANDS = (
     "open",

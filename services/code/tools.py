@@ -14,8 +14,6 @@ from elbowroom.services.code.search.query import MAX_QUERY_CHARACTERS
 from elbowroom.services.toolkit.budget import budget_argument
 from elbowroom.services.toolkit.tool import MAX_WAIT_SECONDS, Call, tool
 
-__all__ = ["repo_map"]
-
 _PROGRESS_EVERY = 0.5
 
 

@@ -44,8 +44,6 @@ from elbowroom.services.web.chat import CHAT_MAP
 from elbowroom.services.web.gateway import page_routes
 from elbowroom.services.web.server import WebServer
 
-__all__ = ["TOOLS"]
-
 TOOLS: list[Tool] = [
     *disk_tools.TOOLS,
     duplicates,

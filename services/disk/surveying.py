@@ -1,5 +1,35 @@
-"""Keeps the released import path of `survey_for`, which is defined beside the disk tools."""
+"""Gathers what a disk tool answers from: the scan of a root, and its marks."""
 
-from elbowroom.services.disk.tools import survey_for
+import time
+from contextlib import suppress
 
-__all__ = ["survey_for"]
+import anyio
+
+from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.messages.disk import Scan
+from elbowroom.protocol.messages.verdicts import GetMarks
+from elbowroom.services.cleanup.files.naming import with_marked_files
+from elbowroom.services.disk.replies.survey import Survey
+from elbowroom.services.runtime.mesh import Mesh
+from elbowroom.services.toolkit.scans import scan_of
+from elbowroom.services.toolkit.tool import Call
+
+# Long enough for the verdicts actor to restart. Measures are worth having without the marks.
+_MARKS_TIMEOUT = 3.0
+
+
+async def survey_for(call: Call) -> Survey:
+    """Returns the scan of a call's root, with its marks."""
+    return await survey_of(await scan_of(call), call.mesh)
+
+
+async def survey_of(scan: Scan, mesh: Mesh) -> Survey:
+    """Adds the marks to a scan. They are left unknown if the verdicts actor does not answer in time."""
+    if not mesh.serves(GetMarks):
+        return Survey(scan, time.time())
+    marks = None
+    with anyio.move_on_after(_MARKS_TIMEOUT), suppress(Refusal):
+        marks = await mesh.ask(GetMarks(scan.root, scan))
+    if marks:
+        scan = await anyio.to_thread.run_sync(with_marked_files, scan, marks)
+    return Survey(scan, time.time(), marks)

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any, Literal
 
@@ -11,13 +10,12 @@ from attrs import evolve, frozen
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.fields import argument
-from elbowroom.protocol.messages.disk import GetScan, Rescan, Scan
+from elbowroom.protocol.messages.disk import GetScan, Rescan
 from elbowroom.protocol.messages.duplicates import GetDuplicates
-from elbowroom.protocol.messages.verdicts import GetMarks
 from elbowroom.protocol.places import resolve_folder
 from elbowroom.protocol.units import YEAR, Duration, Size
 from elbowroom.services.cleanup.files.kinds import FileKind
-from elbowroom.services.cleanup.files.naming import locate, with_marked_files
+from elbowroom.services.cleanup.files.naming import locate
 from elbowroom.services.disk.accounting.host_facts import host_facts
 from elbowroom.services.disk.accounting.inodes import inode_warnings
 from elbowroom.services.disk.accounting.measuring import accounts_of
@@ -28,33 +26,11 @@ from elbowroom.services.disk.replies.duplicates import known_copies
 from elbowroom.services.disk.replies.explanation import explanation
 from elbowroom.services.disk.replies.survey import Survey
 from elbowroom.services.disk.scan.scanner import is_still_skipped
+from elbowroom.services.disk.surveying import survey_for
 from elbowroom.services.runtime.compute import compute
-from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.toolkit.budget import Budget, budget_argument
 from elbowroom.services.toolkit.scans import scan_of, wait_for_scan
 from elbowroom.services.toolkit.tool import Call, tool
-
-__all__ = ["TOOLS", "Budgeted", "path_argument", "survey_for"]
-
-# Long enough for the verdicts actor to restart. Measures are worth having without the marks.
-_MARKS_TIMEOUT = 3.0
-
-
-async def survey_for(call: Call) -> Survey:
-    """Returns the scan of a call's root, with its marks."""
-    return await survey_of(await scan_of(call), call.mesh)
-
-
-async def survey_of(scan: Scan, mesh: Mesh) -> Survey:
-    """Adds the marks to a scan. They are left unknown if the verdicts actor does not answer in time."""
-    if not mesh.serves(GetMarks):
-        return Survey(scan, time.time())
-    marks = None
-    with anyio.move_on_after(_MARKS_TIMEOUT), suppress(Refusal):
-        marks = await mesh.ask(GetMarks(scan.root, scan))
-    if marks:
-        scan = await anyio.to_thread.run_sync(with_marked_files, scan, marks)
-    return Survey(scan, time.time(), marks)
 
 
 def path_argument() -> Any:

@@ -9,8 +9,6 @@ from attrs import frozen
 from elbowroom.protocol.wire import Json
 from elbowroom.services.reclaim.trash.items import Trashed
 
-__all__ = ["MIGRATIONS"]
-
 MIGRATIONS = (
     """
     CREATE TABLE removals (

@@ -10,8 +10,6 @@ from typing import TypeVar, TypeVarTuple
 import anyio
 from anyio.lowlevel import RunVar
 
-__all__ = ["compute"]
-
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 

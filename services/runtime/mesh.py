@@ -11,8 +11,6 @@ from elbowroom.protocol.errors import Unavailable
 from elbowroom.protocol.messages import Event, Request
 from elbowroom.services.runtime.mailbox import Mailbox
 
-__all__ = ["Mesh"]
-
 Reply = TypeVar("Reply")
 
 

@@ -18,8 +18,6 @@ from elbowroom.services.tabs.replies.selection import Filter, Order, select
 from elbowroom.services.toolkit.budget import Budget, budget_argument
 from elbowroom.services.toolkit.tool import Call, Effect, tool
 
-__all__ = ["TAB_TOOLS"]
-
 _DEFAULT_TOKENS = 8000
 _GROUP_TITLE_LENGTH = 100
 

@@ -11,8 +11,6 @@ from elbowroom.protocol.fields import argument
 from elbowroom.protocol.requester import ReplyLimit, current_requester
 from elbowroom.services.toolkit.tokens import count_tokens
 
-__all__ = ["Budget", "tally"]
-
 DEFAULT_TOKENS = 4000
 
 # Clients reject results of over 25,000 tokens.

@@ -13,8 +13,6 @@ from elbowroom.protocol import fields
 from elbowroom.protocol.wire import Hello, Json
 from elbowroom.services.runtime.mesh import Mesh
 
-__all__ = ["Call", "tool"]
-
 # Clients give up on a call after 30 to 60 s, so slow work answers with what it has by now.
 MAX_WAIT_SECONDS = 15.0
 

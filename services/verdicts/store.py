@@ -13,8 +13,6 @@ from attrs import frozen
 from elbowroom.protocol.messages.verdicts import Mark
 from elbowroom.services.verdicts.identity import Identity
 
-__all__ = ["MIGRATIONS"]
-
 MIGRATIONS = (
     """
     CREATE TABLE marks (

@@ -16,8 +16,6 @@ from elbowroom.services.toolkit.tool import Call, Effect, tool
 from elbowroom.services.verdicts.annotating import annotate_paths
 from elbowroom.services.verdicts.vetting import read_reason
 
-__all__ = ["MARK_TOOLS"]
-
 _LONGEST_PATH = 300
 
 
