@@ -7,6 +7,7 @@ from functools import cache, cached_property
 
 from attrs import evolve, field, frozen
 
+from elbowroom.protocol.marks import MarkIndex, objection
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.messages.verdicts import Mark, Verdict
 from elbowroom.protocol.tree.measured import Place, Tree
@@ -20,7 +21,6 @@ from elbowroom.services.cleanup.inspection import findings_of
 from elbowroom.services.cleanup.mounts import note_on_mounts
 from elbowroom.services.cleanup.needs.dependence import Dependence
 from elbowroom.services.cleanup.needs.usage import LATEST_USAGE, Usage
-from elbowroom.services.cleanup.objections import MarkIndex
 from elbowroom.services.cleanup.sharing import NO_SHARES, unfreed_bytes
 
 # A difference smaller than this share of a size does not show in three significant figures.
@@ -172,7 +172,8 @@ class Appraisal:
         mark = self._mark_index.on(path)
         vouched_by = mark.author if mark and mark.verdict == "safe" else None
 
-        keep, review = self._mark_index.objections(path)
+        keep = objection(path, self._mark_index.keep_against(path))
+        review = objection(path, self._mark_index.review_against(path))
 
         if place.file is None:
             freed = tree.freed[place.folder]
@@ -244,7 +245,7 @@ class Appraisal:
         return Dependence(self.scan, self.findings, starred)
 
     @cached_property
-    def _mark_index(self) -> MarkIndex:
+    def _mark_index(self) -> MarkIndex[Mark]:
         return MarkIndex(self.marks)
 
 

@@ -11,13 +11,13 @@ from elbowroom.services.code.tools import repo_map
 from elbowroom.services.daemon.control import Control
 from elbowroom.services.daemon.listener import Listener, Roles
 from elbowroom.services.disk import tools as disk_tools
-from elbowroom.services.disk.duplicates import duplicates
 from elbowroom.services.disk.history.actor import Snapshots
 from elbowroom.services.disk.history.tools import growth
 from elbowroom.services.disk.scan.scanner import Scanner
 from elbowroom.services.disk.scan.state import TreeState
 from elbowroom.services.disk.views.requests import MAP_VIEWS
 from elbowroom.services.duplicates.actor import DuplicateFinder
+from elbowroom.services.duplicates.tools import duplicates
 from elbowroom.services.duplicates.views import DUPLICATE_VIEWS
 from elbowroom.services.mcp.deferred import http_transport, serve_mcp
 from elbowroom.services.reclaim.actor import Reclaimer

@@ -22,8 +22,7 @@ from elbowroom.services.disk.accounting.measuring import accounts_of
 from elbowroom.services.disk.accounting.volumes import volumes
 from elbowroom.services.disk.replies import briefing, cleanup, listings, owners
 from elbowroom.services.disk.replies import overview as overview_reply
-from elbowroom.services.disk.replies.duplicates import known_copies
-from elbowroom.services.disk.replies.explanation import explanation
+from elbowroom.services.disk.replies.explanation import explanation, known_copies
 from elbowroom.services.disk.replies.survey import Survey
 from elbowroom.services.disk.scan.scanner import is_still_skipped
 from elbowroom.services.disk.surveying import survey_for

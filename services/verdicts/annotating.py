@@ -8,6 +8,7 @@ import anyio
 from attrs import frozen
 
 from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.marks import VERDICTS, Marking
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.messages.verdicts import GetMarks, Mark, SetMark, Verdict
 from elbowroom.protocol.paths import contains_path
@@ -17,7 +18,6 @@ from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.units import format_size
 from elbowroom.services.cleanup.candidates import Appraisal
 from elbowroom.services.cleanup.files.naming import with_marked_files, with_typed_files
-from elbowroom.services.cleanup.marking import VERDICTS, Marking
 from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.toolkit.budget import Budget
 from elbowroom.services.verdicts.vetting import vet_safe
@@ -69,7 +69,7 @@ def _reply(scan: Scan, recorded: list[_Recorded], refusals: list[Refusal], in_fo
     for each in recorded:
         shown = clip(shown_path(tree, *each.place), _LONGEST_PATH)
         by_warning[_why_without_effect(each.mark, in_force) or each.warnings].append(shown)
-    size = format_size(Marking(tree, {each.place: each.mark for each in recorded}).totals()[verdict])
+    size = format_size(Marking.of(tree, (each.mark for each in recorded)).totals()[verdict])
     if len(recorded) == 1:
         ((warning, (shown,)),) = by_warning.items()
         opening, warnings = f"Marked {verdict}: {shown} ({size}). {warning}".rstrip(), []

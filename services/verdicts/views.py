@@ -5,13 +5,13 @@ import os
 from attrs import frozen
 
 from elbowroom.protocol import fields
+from elbowroom.protocol.marks import Marking
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.messages.verdicts import ClearMarks, GetMarks, Mark, SetMark, Verdict
 from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.wire import Json
 from elbowroom.services.cleanup.files.naming import locate, with_marked_files
-from elbowroom.services.cleanup.marking import Marking
 from elbowroom.services.runtime.compute import compute
 from elbowroom.services.toolkit.scans import root_of, scan_so_far
 from elbowroom.services.toolkit.tool import Call

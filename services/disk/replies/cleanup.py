@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from elbowroom.protocol.marks import mark_label
 from elbowroom.protocol.places import shown_path
 from elbowroom.protocol.text import clip, counted, escape
 from elbowroom.protocol.tree.measured import Place
@@ -12,7 +13,6 @@ from elbowroom.services.cleanup.catalogue.rules import Managed
 from elbowroom.services.cleanup.evidence import RETURNS, Evidence
 from elbowroom.services.cleanup.findings import ManagedItem
 from elbowroom.services.cleanup.inspection import catalogue_of
-from elbowroom.services.cleanup.marking import mark_label
 from elbowroom.services.disk.replies.survey import DATA_NOTICE, Survey, columns, series_mark
 from elbowroom.services.toolkit.budget import Budget, tally
 

@@ -1,11 +1,13 @@
 """Writes the reply of `explain`: all that is known of one path, most important first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from elbowroom.protocol.messages.duplicates import DuplicateSet
+from elbowroom.protocol.places import shown_path
 from elbowroom.protocol.text import counted, escape
-from elbowroom.protocol.tree.measured import Place
+from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.tree.tables import file_ids, outward_links
 from elbowroom.protocol.tree.terms import EntryKind
 from elbowroom.protocol.units import format_size
@@ -120,3 +122,15 @@ def _shared_links(survey: Survey, folder: int) -> str | None:
     return (
         f"{format_size(outward['bytes'].sum())} in {counted(len(outward), 'file')}" if len(outward) else None
     )
+
+
+def known_copies(sets: Iterable[DuplicateSet], tree: Tree, place: Place) -> list[str]:
+    """Returns the line of `explain` that names the copies of a place which earlier searches found."""
+    path = tree.path(*place)
+    holders = (found.paths for found in sets if path in found.paths[: None if found.exact else 1])
+    places = (tree.find(other) for paths in holders for other in paths if other != path)
+    others = list(dict.fromkeys(filter(None, places)))
+    if not others:
+        return []
+    more = f" and {len(others) - 1:,} more" if len(others) > 1 else ""
+    return [f"When duplicates last looked, all its content was also in {shown_path(tree, *others[0])}{more}."]

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from elbowroom.protocol.marks import VERDICTS
 from elbowroom.protocol.messages.verdicts import Mark
 from elbowroom.protocol.text import clip, counted, escape
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.units import format_size
 from elbowroom.services.cleanup.evidence import consequences
-from elbowroom.services.cleanup.marking import VERDICTS
 from elbowroom.services.disk.replies.survey import Survey
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
+from elbowroom.protocol.marks import Marking, mark_label
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.messages.verdicts import Mark
 from elbowroom.protocol.places import shown_path
@@ -18,7 +19,6 @@ from elbowroom.protocol.tree.tables import Column
 from elbowroom.protocol.tree.terms import LARGE_FILE, State
 from elbowroom.protocol.units import DAY, MINUTE, format_age, format_size
 from elbowroom.services.cleanup.inspection import findings_of, inspected
-from elbowroom.services.cleanup.marking import Marking, mark_label
 
 if TYPE_CHECKING:
     from elbowroom.services.cleanup.candidates import Appraisal

@@ -11,8 +11,8 @@ import pytest
 from elbowroom.protocol.config import Config
 from elbowroom.protocol.wire import Hello
 from elbowroom.services.daemon.system import System
-from elbowroom.services.disk import duplicates as tool_module
 from elbowroom.services.duplicates import files, search, waiting
+from elbowroom.services.duplicates import tools as tool_module
 from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.toolkit.tokens import count_tokens
 from tests.support.copies import album, noise, write

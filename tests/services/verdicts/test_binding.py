@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.marks import Marking
 from elbowroom.protocol.messages.verdicts import ClearMarks, GetMarks, SetMark
 from elbowroom.services.cleanup.candidates import Appraisal
-from elbowroom.services.cleanup.marking import Marking
 from elbowroom.services.storage.files import open_database
 from elbowroom.services.verdicts import store
 from elbowroom.services.verdicts.actor import Verdicts

@@ -7,9 +7,9 @@ from elbowroom.protocol.fields import argument
 from elbowroom.protocol.places import resolve_folder
 from elbowroom.protocol.tree.terms import LARGE_FILE
 from elbowroom.protocol.units import Size
-from elbowroom.services.disk.replies.duplicates import duplicates_report
 from elbowroom.services.disk.surveying import survey_of
 from elbowroom.services.disk.tools import Budgeted, path_argument
+from elbowroom.services.duplicates.reply import duplicates_report
 from elbowroom.services.duplicates.waiting import follow_search, searchable_scan
 from elbowroom.services.runtime.compute import compute
 from elbowroom.services.toolkit.budget import Budget

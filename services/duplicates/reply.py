@@ -1,17 +1,16 @@
 """Writes the reply of the `duplicates` tool."""
 
 import posixpath
-from collections.abc import Iterable
 from functools import cache
 
-from elbowroom.protocol.messages.duplicates import Copy, DuplicateSet, SearchResult
+from elbowroom.protocol.marks import mark_label
+from elbowroom.protocol.messages.duplicates import Copy, SearchResult
 from elbowroom.protocol.places import shown_path
 from elbowroom.protocol.text import counted, escape
-from elbowroom.protocol.tree.measured import Place, Tree
+from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.tree.terms import LARGE_FILE, EntryKind
 from elbowroom.protocol.units import MINUTE, format_age, format_size
 from elbowroom.services.cleanup.evidence import Evidence
-from elbowroom.services.cleanup.marking import mark_label
 from elbowroom.services.disk.replies.survey import DATA_NOTICE, Survey, columns
 from elbowroom.services.duplicates.wording import describe_set, omissions
 from elbowroom.services.toolkit.budget import Budget, tally
@@ -52,18 +51,6 @@ def duplicates_report(
         return "\n".join(lines)
 
     return budget.noting(*_notes(survey, folder, min_size, result)).fit(len(sets), render)
-
-
-def known_copies(sets: Iterable[DuplicateSet], tree: Tree, place: Place) -> list[str]:
-    """Returns the line of `explain` that names the copies of a place which earlier searches found."""
-    path = tree.path(*place)
-    holders = (found.paths for found in sets if path in found.paths[: None if found.exact else 1])
-    places = (tree.find(other) for paths in holders for other in paths if other != path)
-    others = list(dict.fromkeys(filter(None, places)))
-    if not others:
-        return []
-    more = f" and {len(others) - 1:,} more" if len(others) > 1 else ""
-    return [f"When duplicates last looked, all its content was also in {shown_path(tree, *others[0])}{more}."]
 
 
 def _copy_line(survey: Survey, copy: Copy) -> str:
