@@ -1,1 +1,1 @@
-"""Decides which folders are caches, which a build makes again, and which must stay."""
+"""Decides what may be removed: `catalogue` holds the rules, `finding` applies them, `judging` decides."""

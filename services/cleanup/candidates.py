@@ -13,15 +13,15 @@ from elbowroom.protocol.messages.verdicts import Mark, Verdict
 from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.tree.tables import Table, enclosed_links, outward_links
 from elbowroom.protocol.units import format_size
-from elbowroom.services.cleanup.discovery.index import within
 from elbowroom.services.cleanup.evidence import Evidence
 from elbowroom.services.cleanup.files.series import members_of
-from elbowroom.services.cleanup.findings import Findings, ManagedItem
-from elbowroom.services.cleanup.inspection import findings_of
-from elbowroom.services.cleanup.mounts import note_on_mounts
-from elbowroom.services.cleanup.needs.dependence import Dependence
-from elbowroom.services.cleanup.needs.usage import LATEST_USAGE, Usage
-from elbowroom.services.cleanup.sharing import NO_SHARES, unfreed_bytes
+from elbowroom.services.cleanup.finding.findings import Findings, ManagedItem
+from elbowroom.services.cleanup.finding.index import within
+from elbowroom.services.cleanup.finding.inspection import findings_of
+from elbowroom.services.cleanup.finding.mounts import note_on_mounts
+from elbowroom.services.cleanup.judging.needs.dependence import Dependence
+from elbowroom.services.cleanup.judging.needs.usage import LATEST_USAGE, Usage
+from elbowroom.services.host.shared_blocks import NO_SHARES, unfreed_bytes
 
 # A difference smaller than this share of a size does not show in three significant figures.
 _NOTICEABLE = 1 / 100

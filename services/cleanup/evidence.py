@@ -8,7 +8,7 @@ from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.text import escape
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.units import DAY
-from elbowroom.services.cleanup.findings import Findings, ProtectedPath, Surroundings, Target
+from elbowroom.services.cleanup.finding.findings import Findings, ProtectedPath, Surroundings, Target
 
 # A project untouched for longer than a holiday will not miss its build tomorrow.
 ACTIVE_WITHIN = 30 * DAY

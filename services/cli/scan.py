@@ -72,7 +72,7 @@ def command(
 
     # These load while the walker's threads are at work.
     from elbowroom.protocol.tree.terms import State
-    from elbowroom.services.cleanup.inspection import inspected_for_briefing
+    from elbowroom.services.cleanup.finding.inspection import inspected_for_briefing
     from elbowroom.services.disk.accounting.inodes import inode_warnings
     from elbowroom.services.disk.accounting.measuring import accounts_of
     from elbowroom.services.disk.accounting.wording import gap_summary, gaps_on_other_volumes

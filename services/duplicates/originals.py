@@ -2,7 +2,7 @@
 
 import re
 
-from elbowroom.services.cleanup.findings import Surroundings
+from elbowroom.services.cleanup.finding.findings import Surroundings
 
 # File managers, browsers and people name copies so, and these folders hold things in passing.
 _SIGN_OF_A_COPY = re.compile(

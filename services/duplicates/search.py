@@ -17,8 +17,8 @@ from elbowroom.protocol.messages.duplicates import Copy, DuplicateSet, SearchRes
 from elbowroom.protocol.places import resolve_folder
 from elbowroom.protocol.text import escape
 from elbowroom.protocol.tree.measured import Place
-from elbowroom.services.cleanup.findings import Findings
-from elbowroom.services.cleanup.inspection import findings_of
+from elbowroom.services.cleanup.finding.findings import Findings
+from elbowroom.services.cleanup.finding.inspection import findings_of
 from elbowroom.services.duplicates.cache import SETTLING_SECONDS, ReadCache
 from elbowroom.services.duplicates.files import ListedEntry, Lister, Listing, NotCompared
 from elbowroom.services.duplicates.fingerprint import Fingerprint

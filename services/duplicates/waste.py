@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from elbowroom.protocol.tree.terms import allocated_bytes
-from elbowroom.services.cleanup.sharing import distinct_bytes, span_bytes, span_fields
 from elbowroom.services.duplicates.files import ListedEntry, Lister, Listing
 from elbowroom.services.host.extents import extents_of
+from elbowroom.services.host.shared_blocks import distinct_bytes, span_bytes, span_fields
 
 # Clones differ by a few blocks of bookkeeping. Less than this share of a copy is no waste.
 _NEGLIGIBLE = 1 / 100

@@ -14,7 +14,7 @@ from elbowroom.protocol.messages.disk import Scan, ScanFolder
 from elbowroom.protocol.paths import contains_path
 from elbowroom.services.cleanup.candidates import Appraisal
 from elbowroom.services.cleanup.files.naming import with_files
-from elbowroom.services.cleanup.needs.usage import Usage
+from elbowroom.services.cleanup.judging.needs.usage import Usage
 from elbowroom.services.reclaim.filesystem import removal
 from elbowroom.services.reclaim.filesystem.contents import Totals
 from elbowroom.services.reclaim.planning.freshness import require_trusted

@@ -10,7 +10,7 @@ from unittest import mock
 from attrs import evolve
 
 from elbowroom.protocol.config import Config
-from elbowroom.services.cleanup.inspection import findings_of, inspected
+from elbowroom.services.cleanup.finding.inspection import findings_of, inspected
 from elbowroom.services.disk.scan.job import ScanJob
 from tests.benchmarks.cluttered import cluttered_home
 from tests.benchmarks.measure import median_seconds, milliseconds, print_table, seconds_for

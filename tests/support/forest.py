@@ -10,7 +10,7 @@ from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.terms import EntryKind, State
 from elbowroom.protocol.units import DAY
-from elbowroom.services.cleanup.inspection import Inspection
+from elbowroom.services.cleanup.finding.inspection import Inspection
 from elbowroom.services.disk.replies.survey import Survey
 from tests.support.home import catalogue
 

@@ -20,8 +20,8 @@ from elbowroom.protocol.places import possible_paths, resolve
 from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.tree.tables import ENTRY, Column
 from elbowroom.services.cleanup.files.reading import ListedFile, read_files
-from elbowroom.services.cleanup.findings import Findings
-from elbowroom.services.cleanup.inspection import Inspection
+from elbowroom.services.cleanup.finding.findings import Findings
+from elbowroom.services.cleanup.finding.inspection import Inspection
 
 
 def locate(scan: Scan, given: str | None) -> tuple[Scan, Place]:

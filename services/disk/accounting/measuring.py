@@ -14,13 +14,13 @@ from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.text import counted
 from elbowroom.protocol.tree.terms import EntryKind, State
 from elbowroom.protocol.units import MINUTE
-from elbowroom.services.cleanup.inspection import findings_of
-from elbowroom.services.cleanup.sharing import repeated_bytes
+from elbowroom.services.cleanup.finding.inspection import findings_of
 from elbowroom.services.disk.accounting import btrfs, unseen, xfs
 from elbowroom.services.disk.accounting.accounts import Accounts, Cause
 from elbowroom.services.disk.accounting.btrfs_causes import extent_causes
 from elbowroom.services.host.deleted_files import DeletedFile, DeletedFiles, deleted_files
 from elbowroom.services.host.extents import SHARING_FILE_SYSTEMS, extents_of
+from elbowroom.services.host.shared_blocks import repeated_bytes
 from elbowroom.services.host.shared_reading import SharedReading
 from elbowroom.services.host.volumes import Space, spaces_of
 

@@ -22,7 +22,7 @@ from elbowroom.protocol.text import escape
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.wire import Json
 from elbowroom.services.cleanup.catalogue.loading import load_catalogue
-from elbowroom.services.cleanup.inspection import inspected, with_catalogue
+from elbowroom.services.cleanup.finding.inspection import inspected, with_catalogue
 from elbowroom.services.disk.history.archive import Snapshot
 from elbowroom.services.disk.history.changes import counterparts
 from elbowroom.services.disk.history.retention import Stored

@@ -11,8 +11,8 @@ from elbowroom.protocol.units import format_size
 from elbowroom.services.cleanup.candidates import Candidate
 from elbowroom.services.cleanup.catalogue.rules import Managed
 from elbowroom.services.cleanup.evidence import RETURNS, Evidence
-from elbowroom.services.cleanup.findings import ManagedItem
-from elbowroom.services.cleanup.inspection import catalogue_of
+from elbowroom.services.cleanup.finding.findings import ManagedItem
+from elbowroom.services.cleanup.finding.inspection import catalogue_of
 from elbowroom.services.disk.replies.survey import DATA_NOTICE, Survey, columns, series_mark
 from elbowroom.services.toolkit.budget import Budget, tally
 

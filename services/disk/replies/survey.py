@@ -18,7 +18,7 @@ from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.tree.tables import Column
 from elbowroom.protocol.tree.terms import LARGE_FILE, State
 from elbowroom.protocol.units import DAY, MINUTE, format_age, format_size
-from elbowroom.services.cleanup.inspection import findings_of, inspected
+from elbowroom.services.cleanup.finding.inspection import findings_of, inspected
 
 if TYPE_CHECKING:
     from elbowroom.services.cleanup.candidates import Appraisal

@@ -8,7 +8,7 @@ from attrs import evolve
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.services.cleanup.catalogue.loading import Catalogue
 from elbowroom.services.cleanup.catalogue.rules import LOCATION, Cache, Managed, Protection
-from elbowroom.services.cleanup.inspection import Inspection, inspected, with_catalogue
+from elbowroom.services.cleanup.finding.inspection import Inspection, inspected, with_catalogue
 from elbowroom.services.host.environment import environment
 
 # These say where commands are installed, and so which folders their launchers still need.

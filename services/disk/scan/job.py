@@ -73,7 +73,7 @@ class ScanJob:
         # Imported late, so that `elbowroom scan` is already walking while numpy loads.
         from elbowroom.protocol.messages.disk import Scan
         from elbowroom.protocol.tree.measured import Tree
-        from elbowroom.services.cleanup.inspection import Inspection
+        from elbowroom.services.cleanup.finding.inspection import Inspection
 
         ended = self.walker.wait(0)
         seconds = time.monotonic() - self._clock

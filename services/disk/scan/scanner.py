@@ -19,8 +19,8 @@ from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.tree.terms import LARGE_FILE, EntryKind, Progress
 from elbowroom.protocol.wire import Json
 from elbowroom.services.cleanup.catalogue.loading import load_catalogue
-from elbowroom.services.cleanup.discovery.tracking import NO_ANSWERS, merge_answers
-from elbowroom.services.cleanup.inspection import Inspection, inspected, with_catalogue
+from elbowroom.services.cleanup.finding.inspection import Inspection, inspected, with_catalogue
+from elbowroom.services.cleanup.finding.tracking import NO_ANSWERS, merge_answers
 from elbowroom.services.disk.scan.exclusions import client_exclusions
 from elbowroom.services.disk.scan.graft import graft
 from elbowroom.services.disk.scan.job import ScanJob, with_fresh_volumes

@@ -12,7 +12,7 @@ from elbowroom.protocol.paths import contains_path, lineage
 from elbowroom.protocol.text import clip, escape, first_few
 from elbowroom.protocol.tree.terms import SKIPPED_KINDS
 from elbowroom.services.cleanup.candidates import Appraisal, Candidate
-from elbowroom.services.cleanup.findings import Target
+from elbowroom.services.cleanup.finding.findings import Target
 from elbowroom.services.reclaim.planning.plan import CopyClaim
 
 _LAST_COPY = (

@@ -3,7 +3,7 @@
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.units import format_age
-from elbowroom.services.cleanup.inspection import catalogue_of
+from elbowroom.services.cleanup.finding.inspection import catalogue_of
 
 # Long enough that a dry run and the real one share a scan.
 _FRESH_FOR = 10 * 60

@@ -9,7 +9,7 @@ from attrs import cmp_using, evolve, field, frozen
 from elbowroom.protocol.messages.verdicts import Mark
 from elbowroom.protocol.paths import outermost_paths
 from elbowroom.protocol.tree.tables import Table, enclosed_links
-from elbowroom.services.cleanup.sharing import NO_SHARES, unfreed_bytes
+from elbowroom.services.host.shared_blocks import NO_SHARES, unfreed_bytes
 from elbowroom.services.reclaim.filesystem.contents import Contents
 
 

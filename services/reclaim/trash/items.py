@@ -15,8 +15,8 @@ from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.text import quoted
 from elbowroom.protocol.tree.terms import LARGE_FILE, allocated_bytes
-from elbowroom.services.cleanup.sharing import span_fields, unfreed_on_deleting
 from elbowroom.services.host.extents import extents_of
+from elbowroom.services.host.shared_blocks import span_fields, unfreed_on_deleting
 from elbowroom.services.reclaim.filesystem.cloning import cloned, clones_exactly
 from elbowroom.services.reclaim.filesystem.removal import delete
 from elbowroom.services.reclaim.filesystem.renaming import rename_exclusively

@@ -8,7 +8,7 @@ import pytest
 from attrs import evolve
 
 from elbowroom.services.cleanup.candidates import Appraisal
-from elbowroom.services.cleanup.inspection import with_catalogue
+from elbowroom.services.cleanup.finding.inspection import with_catalogue
 from elbowroom.services.disk.history.archive import Snapshot, decode, encode
 from elbowroom.services.disk.scan.graft import graft
 from tests.support.clutter import appraise, mark, node_project, plant, scan, targets

@@ -12,7 +12,7 @@ from elbowroom.services.cleanup.candidates import Appraisal
 from elbowroom.services.cleanup.files.naming import locate
 from elbowroom.services.cleanup.files.series import members_of
 from elbowroom.services.cleanup.files.small import small_files
-from elbowroom.services.cleanup.inspection import inspected
+from elbowroom.services.cleanup.finding.inspection import inspected
 from elbowroom.services.disk.history.archive import Snapshot, decode, encode
 from elbowroom.services.disk.replies import listings
 from elbowroom.services.disk.replies.survey import Survey

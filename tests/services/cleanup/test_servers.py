@@ -13,7 +13,7 @@ from attrs import evolve
 from elbowroom.protocol.messages.disk import Reading
 from elbowroom.protocol.tree.terms import EntryKind, State
 from elbowroom.services.cleanup.candidates import Appraisal
-from elbowroom.services.cleanup.inspection import inspected
+from elbowroom.services.cleanup.finding.inspection import inspected
 from elbowroom.services.disk.replies import cleanup
 from elbowroom.services.toolkit.budget import Budget
 from tests.support.clutter import appraise, mark, plant, scan, write_catalogue
@@ -245,7 +245,7 @@ def test_an_engine_is_asked_only_when_its_storage_has_been_read(storage, monkeyp
 def test_an_engine_that_gives_no_answer_is_reported(storage, monkeypatch, script, cause):
     stand_in(monkeypatch, "docker", script)
     if "sleep" in script:
-        monkeypatch.setattr("elbowroom.services.cleanup.managed.engines._TIME_LIMIT", 0.05)
+        monkeypatch.setattr("elbowroom.services.cleanup.finding.managed.engines._TIME_LIMIT", 0.05)
     appraisal = Appraisal(inspected(scan()), time.time(), ())
     assert not appraisal.managed()
     assert cause in appraisal.not_looked_at()[0]

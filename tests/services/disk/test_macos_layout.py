@@ -13,7 +13,7 @@ from elbowroom.protocol.paths import MACOS_DATA_VOLUME
 from elbowroom.protocol.places import resolve
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.terms import EntryKind
-from elbowroom.services.cleanup.needs.usage import Usage
+from elbowroom.services.cleanup.judging.needs.usage import Usage
 from elbowroom.services.disk.scan.boundaries import BoundaryRules
 from elbowroom.services.disk.sources.remote_listing import RemoteListing
 from elbowroom.services.host.processes import Use

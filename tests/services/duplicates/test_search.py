@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from elbowroom.services.cleanup.sharing import span_fields
 from elbowroom.services.duplicates import cache, files
 from elbowroom.services.duplicates.waste import FileBlocks, wasted_by
 from elbowroom.services.host.extents import Extent
+from elbowroom.services.host.shared_blocks import span_fields
 from tests.support.clutter import scan
 from tests.support.copies import album, new_search, noise, rows, search, write
 from tests.support.forest import MIB

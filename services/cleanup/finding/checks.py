@@ -6,9 +6,9 @@ from attrs import evolve
 
 from elbowroom.protocol.text import clip, escape
 from elbowroom.services.cleanup.catalogue.rules import Cache, Protection, filled
-from elbowroom.services.cleanup.findings import ProtectedPath, Target
-from elbowroom.services.cleanup.stores.versions import DEFAULT_READERS
-from elbowroom.services.cleanup.stores.workspaces import project_of, why_not_gone
+from elbowroom.services.cleanup.finding.findings import ProtectedPath, Target
+from elbowroom.services.cleanup.finding.versions import DEFAULT_READERS
+from elbowroom.services.cleanup.finding.workspaces import project_of, why_not_gone
 
 _DEFAULT = Protection(id="default-version", kind="program", what="the default version", names=("default",))
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from elbowroom.protocol.text import clip, escape
-from elbowroom.services.cleanup.managed.store import ManagedStore, StoreEntry, UnreadableStoreError
+from elbowroom.services.cleanup.finding.managed.store import ManagedStore, StoreEntry, UnreadableStoreError
 from elbowroom.services.host.records import read_json
 
 

@@ -10,14 +10,14 @@ from attrs import evolve
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.tables import Column
 from elbowroom.services.cleanup.catalogue.rules import Artifact
-from elbowroom.services.cleanup.discovery.index import NameIndex, among, inside
-from elbowroom.services.cleanup.discovery.tracking import (
+from elbowroom.services.cleanup.finding.findings import Target
+from elbowroom.services.cleanup.finding.index import NameIndex, among, inside
+from elbowroom.services.cleanup.finding.tracking import (
     NO_ANSWERS,
     GitAnswers,
     has_real_tag,
     tracked_in_each,
 )
-from elbowroom.services.cleanup.findings import Target
 from elbowroom.services.host.git import GitError
 
 _TAG = "CACHEDIR.TAG"

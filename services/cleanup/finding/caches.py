@@ -9,10 +9,10 @@ from elbowroom.protocol.text import clip, escape
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.tables import Column
 from elbowroom.services.cleanup.catalogue.rules import Cache
-from elbowroom.services.cleanup.discovery.index import NameIndex
-from elbowroom.services.cleanup.discovery.locations import Locator
-from elbowroom.services.cleanup.findings import Target
-from elbowroom.services.cleanup.stores.checks import checked
+from elbowroom.services.cleanup.finding.checks import checked
+from elbowroom.services.cleanup.finding.findings import Target
+from elbowroom.services.cleanup.finding.index import NameIndex
+from elbowroom.services.cleanup.finding.locations import Locator
 
 
 class CacheSearch:

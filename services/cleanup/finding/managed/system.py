@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from elbowroom.services.cleanup.managed.store import ManagedStore, StoreEntry, UnreadableStoreError
+from elbowroom.services.cleanup.finding.managed.store import ManagedStore, StoreEntry, UnreadableStoreError
 from elbowroom.services.host.records import read_link
 
 

@@ -6,8 +6,8 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator
 
-from elbowroom.services.cleanup.managed.store import ManagedStore, StoreEntry
-from elbowroom.services.cleanup.stores.checks import hub_id
+from elbowroom.services.cleanup.finding.checks import hub_id
+from elbowroom.services.cleanup.finding.managed.store import ManagedStore, StoreEntry
 
 
 def hub_repositories(store: ManagedStore) -> Iterator[StoreEntry]:

@@ -12,7 +12,7 @@ from elbowroom.protocol.text import clip, escape
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.terms import EntryKind
 from elbowroom.services.cleanup.catalogue.rules import Artifact
-from elbowroom.services.cleanup.findings import Findings, Link, Target
+from elbowroom.services.cleanup.finding.findings import Findings, Link, Target
 
 
 @frozen

@@ -11,7 +11,7 @@ from elbowroom.protocol.text import clip, escape
 from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.tree.rotation import may_be_in
 from elbowroom.services.cleanup.catalogue.rules import Disposable, Leftover, Managed, Protection, Repository
-from elbowroom.services.cleanup.shared_blocks import SharedBlocks
+from elbowroom.services.host.shared_blocks import SharedBlocks
 
 
 @frozen

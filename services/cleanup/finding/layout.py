@@ -10,9 +10,9 @@ from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.tables import Column
 from elbowroom.protocol.tree.terms import State
 from elbowroom.services.cleanup.catalogue.loading import HOME_PARENTS, SYSTEM_FOLDERS, Catalogue
-from elbowroom.services.cleanup.discovery.index import NameIndex, within
-from elbowroom.services.cleanup.discovery.locations import Locator
-from elbowroom.services.cleanup.findings import Note
+from elbowroom.services.cleanup.finding.findings import Note
+from elbowroom.services.cleanup.finding.index import NameIndex, within
+from elbowroom.services.cleanup.finding.locations import Locator
 from elbowroom.services.host.records import read_text
 
 # These count as homes in any system, whatever they hold. A remote tree has no list of users to read.

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.services.cleanup.catalogue.rules import Managed, Protection
-from elbowroom.services.cleanup.discovery.index import NameIndex
-from elbowroom.services.cleanup.discovery.locations import Locator
-from elbowroom.services.cleanup.managed.store import ManagedStore
+from elbowroom.services.cleanup.finding.index import NameIndex
+from elbowroom.services.cleanup.finding.locations import Locator
+from elbowroom.services.cleanup.finding.managed.store import ManagedStore
 
 
 def find_stores(

@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 from elbowroom.protocol.tree.tables import ENTRY
-from elbowroom.services.cleanup.sharing import (
+from elbowroom.services.host.shared_blocks import (
     SPAN,
     repeated_bytes,
     shares_of,

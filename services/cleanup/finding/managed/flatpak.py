@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from elbowroom.protocol.text import clip, escape
-from elbowroom.services.cleanup.managed.store import ManagedStore, StoreEntry, UnreadableStoreError
+from elbowroom.services.cleanup.finding.managed.store import ManagedStore, StoreEntry, UnreadableStoreError
 from elbowroom.services.host.records import read_text
 
 _USER_INSTALLATION = ".local/share/flatpak"

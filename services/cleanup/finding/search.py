@@ -13,19 +13,19 @@ from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.tree.tables import Column
 from elbowroom.services.cleanup.catalogue.loading import Catalogue
 from elbowroom.services.cleanup.catalogue.rules import Protection
-from elbowroom.services.cleanup.discovery.ancestry import Ancestry
-from elbowroom.services.cleanup.discovery.answers import ProgramAnswers
-from elbowroom.services.cleanup.discovery.artifacts import ArtifactSearch
-from elbowroom.services.cleanup.discovery.caches import CacheSearch, in_other_home
-from elbowroom.services.cleanup.discovery.clones import CloneSearch, repositories_in
-from elbowroom.services.cleanup.discovery.index import NameIndex, within
-from elbowroom.services.cleanup.discovery.layout import Layout, find_layout, notes_on_homes
-from elbowroom.services.cleanup.discovery.locations import Locator
-from elbowroom.services.cleanup.discovery.protections import Hit, ProtectionSearch
-from elbowroom.services.cleanup.discovery.tracking import GitAnswers
-from elbowroom.services.cleanup.findings import Findings, Note, ProtectedPath, Surroundings, Target
-from elbowroom.services.cleanup.managed.search import find_stores, protection_of
-from elbowroom.services.cleanup.managed.store import ManagedStore
+from elbowroom.services.cleanup.finding.ancestry import Ancestry
+from elbowroom.services.cleanup.finding.answers import ProgramAnswers
+from elbowroom.services.cleanup.finding.artifacts import ArtifactSearch
+from elbowroom.services.cleanup.finding.caches import CacheSearch, in_other_home
+from elbowroom.services.cleanup.finding.clones import CloneSearch, repositories_in
+from elbowroom.services.cleanup.finding.findings import Findings, Note, ProtectedPath, Surroundings, Target
+from elbowroom.services.cleanup.finding.index import NameIndex, within
+from elbowroom.services.cleanup.finding.layout import Layout, find_layout, notes_on_homes
+from elbowroom.services.cleanup.finding.locations import Locator
+from elbowroom.services.cleanup.finding.managed.search import find_stores, protection_of
+from elbowroom.services.cleanup.finding.managed.store import ManagedStore
+from elbowroom.services.cleanup.finding.protections import Hit, ProtectionSearch
+from elbowroom.services.cleanup.finding.tracking import GitAnswers
 
 _WITHOUT_CLONES = {"ext2", "ext3", "ext4", "tmpfs", "vfat", "exfat", "f2fs", "ntfs3"}
 
@@ -160,7 +160,7 @@ class _Discovery:
     ) -> Findings:
         """Adds the clones, the managed items and the notes, with their folders numbered as in the scan."""
         # Imported late, since `elbowroom scan` reads no store.
-        from elbowroom.services.cleanup.managed.reading import read_stores
+        from elbowroom.services.cleanup.finding.managed.reading import read_stores
 
         depth = self._ancestry.folders_above
         items, troubles = read_stores(stores, depth, answers)

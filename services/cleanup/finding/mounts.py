@@ -7,7 +7,7 @@ from elbowroom.protocol.text import counted, first_few
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.terms import EntryKind
 from elbowroom.services.cleanup.catalogue.rules import CONTAINER_ENGINES
-from elbowroom.services.cleanup.findings import Findings
+from elbowroom.services.cleanup.finding.findings import Findings
 
 # What is mounted here holds no files of its own on any disk.
 _VIRTUAL = re.compile(r"/(proc|sys|dev|run(?!/media/)|snap|var/lib/snapd/snap)(/|$)")

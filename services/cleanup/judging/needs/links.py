@@ -15,8 +15,12 @@ import numpy as np
 from elbowroom.protocol.paths import contains_path, spelled_under
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.tables import Names
-from elbowroom.services.cleanup.findings import Link, Target
-from elbowroom.services.cleanup.needs.launchers import command_folders, interpreter_folder, launchers_in
+from elbowroom.services.cleanup.finding.findings import Link, Target
+from elbowroom.services.cleanup.judging.needs.launchers import (
+    command_folders,
+    interpreter_folder,
+    launchers_in,
+)
 from elbowroom.services.host.symlinks import LinkResolver
 
 # A link in one of these installs a package or a command, as `npm link` does. Elsewhere it is a shortcut.

@@ -11,11 +11,11 @@ from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.tables import Column
 from elbowroom.protocol.tree.terms import EntryKind
 from elbowroom.services.cleanup.catalogue.rules import Repository
-from elbowroom.services.cleanup.discovery.answers import ProgramAnswers
-from elbowroom.services.cleanup.discovery.git_state import GitState, read_git_state
-from elbowroom.services.cleanup.discovery.index import NameIndex, within
-from elbowroom.services.cleanup.discovery.protections import Hit
-from elbowroom.services.cleanup.findings import Note, Target
+from elbowroom.services.cleanup.finding.answers import ProgramAnswers
+from elbowroom.services.cleanup.finding.findings import Note, Target
+from elbowroom.services.cleanup.finding.git_state import GitState, read_git_state
+from elbowroom.services.cleanup.finding.index import NameIndex, within
+from elbowroom.services.cleanup.finding.protections import Hit
 from elbowroom.services.host.git import GitError
 
 # A scan waits for git. After this many seconds no more repositories are begun, and the reply says so.

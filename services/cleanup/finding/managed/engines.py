@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from elbowroom.protocol.text import clip, escape
 from elbowroom.protocol.units import parse_size
-from elbowroom.services.cleanup.managed.store import ManagedStore, StoreEntry, UnreadableStoreError
+from elbowroom.services.cleanup.finding.managed.store import ManagedStore, StoreEntry, UnreadableStoreError
 from elbowroom.services.host.environment import environment
 
 # All the questions to one engine share this many seconds, for which a scan waits.

@@ -7,9 +7,9 @@ from attrs import evolve
 
 from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.services.cleanup.catalogue.rules import Artifact, Protection
-from elbowroom.services.cleanup.discovery.index import NameIndex, within
-from elbowroom.services.cleanup.discovery.locations import Locator
-from elbowroom.services.cleanup.findings import Target
+from elbowroom.services.cleanup.finding.findings import Target
+from elbowroom.services.cleanup.finding.index import NameIndex, within
+from elbowroom.services.cleanup.finding.locations import Locator
 
 
 class Hit(NamedTuple):

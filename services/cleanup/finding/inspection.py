@@ -5,11 +5,11 @@ from attrs import evolve, field, frozen
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.services.cleanup.catalogue.loading import Catalogue
-from elbowroom.services.cleanup.discovery.answers import ProgramAnswers, RememberedAnswers
-from elbowroom.services.cleanup.discovery.search import discover
-from elbowroom.services.cleanup.discovery.tracking import NO_ANSWERS, GitAnswers
-from elbowroom.services.cleanup.findings import Findings
-from elbowroom.services.cleanup.shared_blocks import SharedBlocks
+from elbowroom.services.cleanup.finding.answers import ProgramAnswers, RememberedAnswers
+from elbowroom.services.cleanup.finding.findings import Findings
+from elbowroom.services.cleanup.finding.search import discover
+from elbowroom.services.cleanup.finding.tracking import NO_ANSWERS, GitAnswers
+from elbowroom.services.host.shared_blocks import SharedBlocks
 
 
 @frozen(eq=False)
@@ -44,8 +44,8 @@ def inspected(scan: Scan) -> Scan:
     if known.tree is scan.tree and catalogue is known.catalogue:
         return scan
     # Imported late, since `elbowroom scan` needs neither.
-    from elbowroom.services.cleanup.files.leftovers import find_leftovers
-    from elbowroom.services.cleanup.needs.links import find_links
+    from elbowroom.services.cleanup.finding.leftovers import find_leftovers
+    from elbowroom.services.cleanup.judging.needs.links import find_links
 
     answers = ProgramAnswers(scan, known.answers)
     findings, git_answers = discover(scan, catalogue, known.git_answers, answers)

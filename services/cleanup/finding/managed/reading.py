@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.text import clip, escape
 from elbowroom.services.cleanup.catalogue.rules import CONTAINER_ENGINES, filled
-from elbowroom.services.cleanup.discovery.answers import ProgramAnswers
-from elbowroom.services.cleanup.findings import ManagedItem, Note
-from elbowroom.services.cleanup.managed.engines import docker_entries, podman_entries
-from elbowroom.services.cleanup.managed.flatpak import unused_runtimes
-from elbowroom.services.cleanup.managed.huggingface import hub_repositories
-from elbowroom.services.cleanup.managed.ollama import ollama_models
-from elbowroom.services.cleanup.managed.store import ManagedStore, StoreEntry, UnreadableStoreError
-from elbowroom.services.cleanup.managed.system import archived_journals, old_snaps, whole_store
+from elbowroom.services.cleanup.finding.answers import ProgramAnswers
+from elbowroom.services.cleanup.finding.findings import ManagedItem, Note
+from elbowroom.services.cleanup.finding.managed.engines import docker_entries, podman_entries
+from elbowroom.services.cleanup.finding.managed.flatpak import unused_runtimes
+from elbowroom.services.cleanup.finding.managed.huggingface import hub_repositories
+from elbowroom.services.cleanup.finding.managed.ollama import ollama_models
+from elbowroom.services.cleanup.finding.managed.store import ManagedStore, StoreEntry, UnreadableStoreError
+from elbowroom.services.cleanup.finding.managed.system import archived_journals, old_snaps, whole_store
 
 _Reader = Callable[[ManagedStore], Iterator[StoreEntry]]
 

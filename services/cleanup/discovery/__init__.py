@@ -1,1 +1,0 @@
-"""Applies the catalogue to a scanned tree."""
