@@ -1,5 +1,7 @@
 """The composition root: every actor, tool, role and route, and what each is given."""
 
+from typing import Any
+
 from starlette.routing import BaseRoute
 
 from elbowroom.protocol.config import Config
@@ -53,7 +55,7 @@ TOOLS: list[Tool] = [
     *TAB_TOOLS,
 ]
 
-VIEW_REQUESTS: list[ViewRequest] = [
+VIEW_REQUESTS: list[ViewRequest[Any]] = [
     *MARK_VIEWS,
     *RECLAIM_VIEWS,
     *DUPLICATE_VIEWS,

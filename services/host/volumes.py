@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from elbowroom.native.mounts import Mount, read_mounts
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.views.screen import ListedVolume
 
 # A healthy server answers in milliseconds.
 _TIMEOUT_SECONDS = 2.0
@@ -109,10 +109,10 @@ def mounted_volumes() -> list[MountedVolume]:
     ]
 
 
-def volumes() -> list[Json]:
+def volumes() -> list[ListedVolume]:
     """Lists the volumes for the home screen: those that answer, and are folders on a disk or a server."""
     return [
-        {"path": mount.point, "total": space.total, "used": space.used, "free": space.free}
+        ListedVolume(space.total, space.used, space.free, mount.point)
         for mount, space, _ in mounted_volumes()
         if isinstance(space, Space)
         and (mount.point == "/" or mount.file_system not in ("tmpfs", "overlay"))

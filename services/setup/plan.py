@@ -22,6 +22,8 @@ class SetupPlan:
     steps: tuple[Step, ...]
     by_hand: tuple[list[str], ...]
     """These commands are left to the user, because the agent's CLI was not found."""
+    registered: bool
+    """This says whether the agent already starts this installation's server."""
     remove: bool = False
 
     @property
@@ -68,8 +70,8 @@ def plan_setup(agent: Agent | None = None, *, remove: bool = False) -> SetupPlan
         state.append(f"Skill: {skill}")
     commands = unregister if remove else register
     if agent.program is None:
-        return SetupPlan(agent, tuple(state), tuple(changes), tuple(commands), remove)
-    return SetupPlan(agent, tuple(state), (*changes, *map(Run, commands)), (), remove)
+        return SetupPlan(agent, tuple(state), tuple(changes), tuple(commands), not register, remove)
+    return SetupPlan(agent, tuple(state), (*changes, *map(Run, commands)), (), not register, remove)
 
 
 def _plan_skill(folder: Path, remove: bool) -> tuple[str, list[Step]]:

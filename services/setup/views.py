@@ -1,42 +1,46 @@
 """Declares the view requests by which the page shows the set-up plan, and carries it out."""
 
+import threading
+
 import anyio
-from attrs import frozen
 
 from elbowroom.protocol.errors import Refusal
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.views import Nothing
+from elbowroom.protocol.views import screen as views
 from elbowroom.services.setup.plan import plan_setup
 from elbowroom.services.toolkit.tool import Call
-from elbowroom.services.toolkit.view import NoArguments, view_request
+from elbowroom.services.toolkit.view import Answers, answers
+
+_SETTING_UP = threading.Lock()
 
 
-@view_request
-async def setup_plan(arguments: NoArguments, call: Call) -> Json:
+@answers(views.SETUP_PLAN)
+async def setup_plan(arguments: Nothing, call: Call) -> views.Setup:
+    running = _SETTING_UP.locked()  # Read first: a plan made during a set-up may be out of date.
     plan = await anyio.to_thread.run_sync(plan_setup)
-    return {
-        "state": list(plan.state),
-        "connected": plan.is_complete,
-        "preview": plan.preview(),
-        "by_hand": plan.commands_by_hand(),
-        "reconnect": plan.agent.reconnect,
-    }
+    return views.Setup(
+        list(plan.state),
+        plan.is_complete,
+        plan.registered,
+        running,
+        plan.preview(),
+        plan.commands_by_hand(),
+        plan.agent.reconnect,
+    )
 
 
-@frozen
-class SetUpArguments:
-    """These arguments carry the preview that the user approved."""
-
-    preview: str
-
-
-@view_request
-async def set_up(arguments: SetUpArguments, call: Call) -> Json:
-    """Does only what the user has seen: `preview` must still be the plan."""
-    plan = await anyio.to_thread.run_sync(plan_setup)
-    if plan.preview() != arguments.preview:
-        raise Refusal("The plan has changed since it was shown, so nothing was done. Look at it again.")
-    await anyio.to_thread.run_sync(plan.perform)
-    return {}
+@answers(views.SET_UP)
+async def set_up(arguments: views.SetUpArguments, call: Call) -> Nothing:
+    await anyio.to_thread.run_sync(_perform, arguments.preview)
+    return Nothing()
 
 
-SETUP_VIEWS = (setup_plan, set_up)
+def _perform(preview: str) -> None:
+    with _SETTING_UP:
+        plan = plan_setup()
+        if plan.preview() != preview:
+            raise Refusal("The plan has changed since it was shown, so nothing was done. Look at it again.")
+        plan.perform()
+
+
+SETUP_VIEWS: Answers = [setup_plan, set_up]

@@ -1,30 +1,44 @@
-"""Declares what a page or a `view` client may ask. A request is like a tool, but is answered in JSON."""
+"""Binds a request of the view protocol to the function that answers it."""
 
 import inspect
-from collections.abc import Awaitable, Callable
-from typing import Any
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, Generic, cast
 
 from attrs import frozen
 
+from elbowroom.protocol import fields
+from elbowroom.protocol.views import Nothing, Reply, View, to_json
 from elbowroom.protocol.wire import Json
 from elbowroom.services.toolkit.tool import Call
 
 
 @frozen
-class ViewRequest:
-    """A declared view request: its name, arguments and function."""
+class ViewRequest(Generic[Reply]):
+    """A declared request, and the function that answers it."""
 
-    name: str
-    arguments: type
-    run: Callable[[Any, Call], Awaitable[Json]]
+    view: View[Any, Reply]
+    run: Callable[[Any, Call], Awaitable[Reply]]
+
+    async def answer(self, arguments: object, call: Call) -> Json:
+        """Answers arguments that came as JSON, in JSON."""
+        shape = cast(type, self.view.arguments)
+        return to_json(await self.run(fields.read(shape, arguments, "argument"), call))
 
 
-@frozen
-class NoArguments:
-    """The arguments of a request that takes none."""
+Answers = Sequence[ViewRequest[Any]]
 
 
-def view_request(run: Callable[[Any, Call], Awaitable[Json]]) -> ViewRequest:
-    """Declares `async def name(arguments: SomeAttrsClass, call: Call) -> Json`."""
+def answers(
+    view: View[Any, Reply],
+) -> Callable[[Callable[[Any, Call], Awaitable[Reply]]], ViewRequest[Reply]]:
+    """Declares `async def name(arguments: ItsArguments, call: Call) -> ItsReply` as the answer to a view."""
+    return lambda run: ViewRequest(view, run)
+
+
+NoArguments = Nothing
+
+
+def view_request(run: Callable[[Any, Call], Awaitable[Json]]) -> ViewRequest[Json]:
+    """Declares a request whose reply has no class yet."""
     arguments, _ = inspect.signature(run).parameters.values()
-    return ViewRequest(run.__name__, arguments.annotation, run)
+    return ViewRequest(View(run.__name__, arguments.annotation, dict), run)

@@ -5,62 +5,54 @@ import os
 from contextlib import suppress
 
 import anyio
-from attrs import frozen
 
 from elbowroom.native.real_paths import real_home
-from elbowroom.protocol import fields
 from elbowroom.protocol.errors import Refusal
-from elbowroom.protocol.fields import argument
 from elbowroom.protocol.messages.disk import CrossMounts, GetProgress, GetScan, Rescan, WaitForScan
 from elbowroom.protocol.messages.screen import GetShown, SetMarkedOnly, Show
 from elbowroom.protocol.messages.transport import GetEndpoint, IssueTicket
 from elbowroom.protocol.paths import path_of_url
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.views import Nothing
+from elbowroom.protocol.views import screen as views
 from elbowroom.services.client.roots import canonical_root
 from elbowroom.services.host.desktop import has_desktop
 from elbowroom.services.host.volumes import volumes
 from elbowroom.services.serving.loopback import HOST, page_token
 from elbowroom.services.toolkit.scans import root_of
 from elbowroom.services.toolkit.tool import Call
-from elbowroom.services.toolkit.view import NoArguments, view_request
+from elbowroom.services.toolkit.view import Answers, answers
 
 # A root that has gone fails at once. A host that is slow to answer is not waited for.
 _START_SECONDS = 2.0
 _START_POLL_SECONDS = 0.02
 
 
-@view_request
-async def screen(arguments: NoArguments, call: Call) -> Json:
-    return fields.write(await call.mesh.ask(GetShown())) | {"home": real_home(), "desktop": has_desktop()}
+@answers(views.SCREEN)
+async def screen(arguments: Nothing, call: Call) -> views.ScreenState:
+    shown = await call.mesh.ask(GetShown())
+    return views.ScreenState(shown.root, shown.recent, shown.marked_only, real_home(), has_desktop())
 
 
-@view_request
-async def list_volumes(arguments: NoArguments, call: Call) -> Json:
-    return {"volumes": await anyio.to_thread.run_sync(volumes, abandon_on_cancel=True)}
+@answers(views.LIST_VOLUMES)
+async def list_volumes(arguments: Nothing, call: Call) -> views.Volumes:
+    return views.Volumes(await anyio.to_thread.run_sync(volumes, abandon_on_cancel=True))
 
 
-@view_request
-async def address(arguments: NoArguments, call: Call) -> Json:
+@answers(views.ADDRESS)
+async def address(arguments: Nothing, call: Call) -> views.Address:
     endpoint = await call.mesh.ask(GetEndpoint())
     page = f"http://{HOST}:{endpoint.port}/"
     ticket = await call.mesh.ask(IssueTicket())
-    return {"url": f"{page}#token={page_token(endpoint.token)}", "once": f"{page}#ticket={ticket}"}
+    return views.Address(f"{page}#token={page_token(endpoint.token)}", f"{page}#ticket={ticket}")
 
 
-@frozen
-class ShowArguments:
-    """The arguments of `show`."""
-
-    path: str = argument("A folder, an ncdu export or an ssh:// address.")
-
-
-@view_request
-async def show(arguments: ShowArguments, call: Call) -> Json:
+@answers(views.SHOW)
+async def show(arguments: views.ShowArguments, call: Call) -> views.ShownRoot:
     root = await anyio.to_thread.run_sync(_root_named, arguments.path, abandon_on_cancel=True)
     await _start_scanning(call, root)
     scan = await call.mesh.ask(GetScan(root))  # Refuses what cannot be scanned, before it is on screen.
     await call.mesh.ask(Show(root))
-    return {"root": root} | ({"refresh_failure": scan.refresh_failure} if scan.refresh_failure else {})
+    return views.ShownRoot(root, scan.refresh_failure)
 
 
 async def _start_scanning(call: Call, root: str) -> None:
@@ -73,36 +65,24 @@ async def _start_scanning(call: Call, root: str) -> None:
                 break
 
 
-@frozen
-class CrossMountsArguments(ShowArguments):
-    enabled: bool | None = argument(default=None)
-
-
-@view_request
-async def cross_mounts(arguments: CrossMountsArguments, call: Call) -> Json:
+@answers(views.CROSS_MOUNTS)
+async def cross_mounts(arguments: views.CrossMountsArguments, call: Call) -> Nothing:
     """Sets whether a root's scans enter other local file systems. By default the configuration decides."""
     root = await anyio.to_thread.run_sync(_root_named, arguments.path, abandon_on_cancel=True)
     await call.mesh.ask(CrossMounts(root, arguments.enabled))
-    return {}
+    return Nothing()
 
 
-@view_request
-async def go_home(arguments: NoArguments, call: Call) -> Json:
+@answers(views.GO_HOME)
+async def go_home(arguments: Nothing, call: Call) -> Nothing:
     await call.mesh.ask(Show(None))
-    return {}
+    return Nothing()
 
 
-@frozen
-class MarkedOnlyArguments:
-    """The arguments of `marked_only`."""
-
-    on: bool
-
-
-@view_request
-async def marked_only(arguments: MarkedOnlyArguments, call: Call) -> Json:
+@answers(views.MARKED_ONLY)
+async def marked_only(arguments: views.MarkedOnlyArguments, call: Call) -> Nothing:
     await call.mesh.ask(SetMarkedOnly(await root_of(call), arguments.on))
-    return {}
+    return Nothing()
 
 
 def _root_named(typed: str) -> str:
@@ -113,4 +93,4 @@ def _root_named(typed: str) -> str:
     return canonical_root(path if path.startswith(("/", "~")) or "://" in path else f"~/{path}")
 
 
-SCREEN_VIEWS = [screen, list_volumes, address, show, cross_mounts, go_home, marked_only]
+SCREEN_VIEWS: Answers = [screen, list_volumes, address, show, cross_mounts, go_home, marked_only]

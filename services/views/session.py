@@ -3,7 +3,7 @@
 import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
-from typing import Protocol
+from typing import Any, Protocol
 
 import anyio
 from attrs import frozen
@@ -64,10 +64,10 @@ async def _push(events: AsyncIterator[Event], connection: ViewConnection) -> Non
 class Views:
     """Serves the view requests to each client that connects."""
 
-    def __init__(self, mesh: Mesh, requests: Sequence[ViewRequest]) -> None:
+    def __init__(self, mesh: Mesh, requests: Sequence[ViewRequest[Any]]) -> None:
         self.mesh = mesh
         self.page_counter = PageCounter()
-        self._requests = {request.name: request for request in requests}
+        self._requests = {request.view.name: request for request in requests}
 
     async def serve(self, connection: ViewConnection, client: Hello) -> None:
         with (
@@ -115,7 +115,7 @@ class Views:
                 known = ", ".join(self._requests)
                 raise Refusal(f"Unknown request {quoted(envelope.request)}. Requests: {known}.")
             call = Call(self.mesh, client._replace(root=envelope.root or client.root), progress)
-            result = await request.run(fields.read(request.arguments, arguments, "argument"), call)
+            result = await request.answer(arguments, call)
         except Refusal as refusal:
             return {"id": asker, "error": str(refusal)}
         except Exception as error:

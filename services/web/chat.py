@@ -1,11 +1,12 @@
 """Declares the map that a chat window shows: the page's own modules in one document, and its data."""
 
 import hashlib
+from typing import Any
 
 from attrs import frozen
 
 from elbowroom.native.real_paths import real_home
-from elbowroom.protocol import fields, wire
+from elbowroom.protocol import wire
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.fields import argument
 from elbowroom.protocol.messages.verdicts import GetMarks
@@ -42,16 +43,16 @@ async def versions(arguments: NoArguments, call: Call) -> Json:
     }
 
 
-async def _digest(request: ViewRequest, call: Call) -> str:
+async def _digest(request: ViewRequest[Any], call: Call) -> str:
     try:
-        reply = await request.run(NoArguments(), call)
+        reply = await request.answer({}, call)
     except Refusal as refusal:
         reply = {"error": str(refusal)}
     return await compute(lambda: hashlib.sha256(wire.encode(reply)).hexdigest()[:16])
 
 
 # A host cannot prove that a person clicked, so only requests that change nothing belong here.
-_REQUESTS = {request.name: request for request in (versions, scan, chart, describe, marks)}
+_REQUESTS = {request.view.name: request for request in (versions, scan, chart, describe, marks)}
 
 
 @frozen
@@ -73,7 +74,7 @@ async def map_data(arguments: MapDataArguments, call: Call) -> str:
     # JSON goes both ways as text, since MCP cannot carry the surrogates of a name that is not UTF-8.
     if (values := wire.decode(arguments.arguments)) is None:
         raise Refusal('arguments: expected a JSON object, like {"path": "src"}.')
-    reply = await request.run(fields.read(request.arguments, values, "argument"), call)
+    reply = await request.answer(values, call)
     return await compute(lambda: wire.encode(reply).decode())
 
 

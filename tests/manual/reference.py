@@ -1,10 +1,11 @@
-"""Writes the reference in docs/tools.md from the tools' own declarations.
+"""Writes the references of the tools and of the view protocol, and the page's types, from the declarations.
 
 Usage: make docs
 """
 
 from elbowroom.services.daemon.system import TOOLS
 from elbowroom.services.toolkit.tool import Effect
+from tests.manual import view_reference
 from tests.support.manual import DOCS
 
 PAGE = DOCS / "tools.md"
@@ -53,3 +54,4 @@ def _literal(text):
 
 if __name__ == "__main__":
     PAGE.write_text(current_page())
+    view_reference.write_all()

@@ -14,7 +14,6 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from elbowroom.protocol.wire import MAX_LINE_BYTES
-from elbowroom.services.daemon.system import VIEW_REQUESTS
 from elbowroom.services.serving.loopback import signature
 from elbowroom.services.views.session import EVENT_BACKLOG
 from tests.support.daemon import GIVE_UP, elbowroom, eventually
@@ -81,10 +80,6 @@ def test_the_manuals_client_lists_a_folder_and_hears_of_a_mark(daemon, root):
             assert client.stdout.readline() == f"keep {root}/music Not on any disc.\n"
         finally:
             client.kill()
-
-
-def test_the_manual_has_every_request():
-    assert [request.name for request in VIEW_REQUESTS if f"| `{request.name}` |" not in MANUAL] == []
 
 
 def test_both_transports_give_the_same_answers(view, site, root):

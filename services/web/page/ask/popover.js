@@ -7,7 +7,7 @@ import { addPopover } from "../shell/shell.js";
 import { state, watch } from "../shell/state.js";
 import { PANEL as TABS_PANEL, view as tabsView } from "../tabs/model.js";
 
-/** @typedef {{state: string[], connected: boolean, preview: string, by_hand: string, reconnect: string}} SetupPlan */
+const POLL_MILLISECONDS = 500;
 
 const DISK_WORDING = {
   title: "Let Claude mark what can go",
@@ -70,6 +70,7 @@ function showOutcome(text, connected = false) {
   outcome.classList.toggle("connected", connected);
 }
 
+/** @returns {Promise<void>} */
 function loadPlan() {
   return ask("setup_plan").then(showPlan, (error) => {
     showOutcome("");
@@ -77,12 +78,31 @@ function loadPlan() {
   });
 }
 
-/** @param {SetupPlan} current */
-function showPlan({ state: lines, connected, preview, by_hand: byHand, reconnect: advice }) {
-  const apply = button("Set up", "Does exactly what is listed above.", setUp, {
-    class: "primary",
-    "data-key": "set up",
-  });
+/** @param {View.Setup} current */
+function showPlan({
+  state: lines,
+  connected,
+  registered,
+  running,
+  preview,
+  by_hand: byHand,
+  reconnect: advice,
+}) {
+  if (running) {
+    showOutcome("Setting up…");
+    refill(plan);
+    setTimeout(loadPlan, POLL_MILLISECONDS);
+    return;
+  }
+  const apply = button(
+    registered ? "Update the skill" : "Set up",
+    "Does exactly what is listed above.",
+    setUp,
+    {
+      class: "primary",
+      "data-key": "set up",
+    },
+  );
 
   async function setUp() {
     apply.disabled = true;
@@ -93,7 +113,8 @@ function showPlan({ state: lines, connected, preview, by_hand: byHand, reconnect
   }
 
   reconnect.textContent = advice;
-  showOutcome(connected ? "Connected." : "Not connected yet.", connected);
+  const remark = connected ? "" : " The skill, which tells Claude how to use it, is not this release's.";
+  showOutcome(registered ? `Connected.${remark}` : "Not connected yet.", registered);
   refill(
     plan,
     element("p", { class: "muted" }, lines.join("\n")),

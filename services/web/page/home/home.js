@@ -8,8 +8,6 @@ import { abbreviated } from "../shell/paths.js";
 import { refresher } from "../shell/refresh.js";
 import { state, watch } from "../shell/state.js";
 
-/** @typedef {{path: string, total: number, used: number, free: number}} Volume */
-
 const NEARLY_FULL = 0.9;
 const COST = "Reads names and sizes, and changes nothing.";
 
@@ -59,7 +57,7 @@ async function show(path) {
   }
 }
 
-/** @param {Volume} volume */
+/** @param {View.ListedVolume} volume */
 function volumeCard({ path, total, used, free }) {
   const fullness = used / (used + free);
   const style = {

@@ -49,7 +49,8 @@ async function load() {
     list.show([], 0);
     return;
   }
-  const wanted = { path: exactly(state.zoom), kind: kind.value || null, older_than: age.value || null };
+  const chosen = /** @type {View.Requests["largest_files"]["arguments"]["kind"]} */ (kind.value || null);
+  const wanted = { path: exactly(state.zoom), kind: chosen, older_than: age.value || null };
   // A zoomed folder that has gone is not an error: the chart zooms out of it.
   const reply = await ask("largest_files", wanted).catch((error) =>
     state.zoom ? { rows: [], count: 0, bytes: 0 } : Promise.reject(error),

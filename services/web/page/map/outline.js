@@ -15,6 +15,7 @@ import { RowList } from "./rows.js";
 
 /** @import { Row } from "./model.js" */
 /** @import { Line } from "./rows.js" */
+/** @typedef {keyof typeof ORDERS} Order */
 /** @typedef {{count: number, bytes: number}} Remainder */
 /** @typedef {{bytes: number, rows: Row[], more: Remainder, small: Remainder}} Listing */
 /** @typedef {{rows: Row[], more: Remainder, complete: boolean}} SmallListing */
@@ -28,7 +29,7 @@ const ORDERS = {
   age: ["Age", "Sort by the time since any file inside was written."],
 };
 
-let sorting = { order: "size", reverse: false };
+let sorting = { order: /** @type {Order} */ ("size"), reverse: false };
 /**
  * Whether each folder is expanded, where the user or a selection has decided it.
  * @type {Map<string, boolean>}
@@ -202,7 +203,7 @@ function showHeadings() {
   const cells = Object.entries(ORDERS).map(([order, [label, hint]]) => {
     const chosen = order === sorting.order;
     const sort = () => {
-      sorting = { order, reverse: chosen && !sorting.reverse };
+      sorting = { order: /** @type {Order} */ (order), reverse: chosen && !sorting.reverse };
       showHeadings();
       /** @type {HTMLElement} */ (headings.querySelector(`.${order}`)).focus();
       reload();

@@ -24,10 +24,11 @@ let carrier;
 /**
  * Sends a request about the root on screen. A refusal rejects the promise, with a message that is fit to
  * show.
- * @param {string} request
- * @param {object} [values] its arguments
+ * @template {keyof View.Requests} Name
+ * @param {Name} request
+ * @param {View.Requests[Name]["arguments"]} [values]
  * @param {(sentence: string) => void} [progress]
- * @returns {Promise<any>}
+ * @returns {Promise<View.Requests[Name]["reply"]>}
  */
 export function ask(request, values = {}, progress = undefined) {
   if (!state.connected) {
@@ -59,20 +60,22 @@ export function announce(message) {
 
 /**
  * Escapes a path from a reply for use as an argument, where the daemon reads backslashes as escapes.
- * @param {string | null} path
+ * @template {string | null} Path
+ * @param {Path} path
  */
 export function exactly(path) {
-  return path?.replaceAll("\\", "\\\\");
+  return /** @type {Path} */ (path?.replaceAll("\\", "\\\\") ?? null);
 }
 
 /**
  * Listens for an event, ignoring those about a root that is not on screen.
- * @param {string} name
- * @param {(event: any) => void} listener
+ * @template {keyof View.Events} Name
+ * @param {Name} name
+ * @param {(event: View.Events[Name]) => void} listener
  */
 export function on(name, listener) {
   onAnyRoot(name, (event) => {
-    if (!event.root || event.root === state.root) {
+    if (!("root" in event) || event.root === state.root) {
       listener(event);
     }
   });
@@ -80,8 +83,9 @@ export function on(name, listener) {
 
 /**
  * Listens for an event about any root.
- * @param {string} name
- * @param {(event: any) => void} listener
+ * @template {keyof View.Events} Name
+ * @param {Name} name
+ * @param {(event: View.Events[Name]) => void} listener
  */
 export function onAnyRoot(name, listener) {
   events.addEventListener(name, (event) => listener(/** @type {CustomEvent} */ (event).detail));

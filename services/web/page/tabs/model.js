@@ -81,7 +81,8 @@ export function whileInView(load) {
 }
 
 const refreshListing = whileInView(async () => {
-  const { by, query, limit, expanded } = view;
+  const { query, limit, expanded } = view;
+  const by = /** @type {"domain" | "duplicate" | "verdict"} */ (view.by);
   const listing = { ...(await ask("tab_board", { by, query, limit, expanded })), by };
   // A page that loads in the background changes nothing here, and should not move what is under the pointer.
   if (JSON.stringify(listing) !== JSON.stringify(view.listing)) {

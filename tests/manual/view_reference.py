@@ -1,0 +1,106 @@
+"""Writes the page's types and the reference in docs/view-protocol.md from the protocol's own classes."""
+
+import types
+import typing
+from collections.abc import Mapping
+from pathlib import Path
+
+import attrs
+
+from elbowroom.protocol.fields import fields_by_name
+from elbowroom.protocol.messages import ViewEvent
+from elbowroom.protocol.units import Duration
+from elbowroom.services.daemon.system import VIEW_REQUESTS
+
+TYPES = Path(__file__).parents[2] / "services/web/page/shell/protocol.d.ts"
+
+VIEWS = [request.view for request in VIEW_REQUESTS]
+# attrs replaces each class that it is given, and the first stays among the subclasses for a while.
+EVENTS = {
+    event.name: event
+    for event in sorted(ViewEvent.__subclasses__(), key=lambda event: event.__name__)
+    if "__attrs_attrs__" in vars(event) and event.__module__.startswith("elbowroom.")
+}
+
+_SCALARS = {
+    str: "string",
+    Duration: "string",
+    int: "number",
+    float: "number",
+    bool: "boolean",
+    types.NoneType: "null",
+}
+
+
+def keys_of(shape):
+    return fields_by_name(attrs.resolve_types(shape))
+
+
+def shapes_in(annotation):
+    """Yields the attrs classes that an annotation names."""
+    if isinstance(annotation, type) and attrs.has(annotation):
+        yield annotation
+    for inner in typing.get_args(annotation):
+        yield from shapes_in(inner)
+
+
+def reply_shapes():
+    """Returns every class that can be in a reply, by name."""
+    found = {}
+    pending = [shape for view in VIEWS for shape in shapes_in(view.reply)]
+    for shape in pending:
+        if shape.__name__ not in found:
+            found[shape.__name__] = shape
+            pending += (inner for field in keys_of(shape).values() for inner in shapes_in(field.type))
+        assert found[shape.__name__] is shape, f"Two classes in replies are named {shape.__name__}."
+    return found
+
+
+def typescript(annotation):
+    origin, inner = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin in (typing.Union, types.UnionType):
+        return " | ".join(map(typescript, inner))
+    if origin is typing.Literal:
+        return " | ".join(f'"{choice}"' for choice in inner)
+    if origin in (dict, Mapping):
+        return f"Record<{typescript(inner[0])}, {typescript(inner[1])}>"
+    if origin:
+        return f"Array<{typescript(inner[0])}>"
+    if annotation is dict:
+        return "any"
+    return annotation.__name__ if attrs.has(annotation) else _SCALARS[annotation]
+
+
+def _members(shape, *, arguments=False):
+    members = []
+    for key, field in keys_of(shape).items():
+        kind = typescript(field.type)
+        if field.metadata.get("optional"):
+            members.append(f"{key}?: {kind.removesuffix(' | null')}")
+        else:
+            members.append(f"{key}{'?' if arguments and field.default is not attrs.NOTHING else ''}: {kind}")
+    return f"{{ {'; '.join(members)} }}" if members else "Record<string, never>"
+
+
+def current_types():
+    lines = [
+        "// `make docs` writes this file from the classes in protocol/views/, which say what each key means.",
+        "declare namespace View {",
+        *(f"  type {name} = {_members(shape)};" for name, shape in sorted(reply_shapes().items())),
+        "  interface Requests {",
+        *(
+            f"    {view.name}: {{ arguments: {_members(view.arguments, arguments=True)}; "
+            f"reply: {typescript(view.reply)} }};"
+            for view in VIEWS
+        ),
+        "  }",
+        "  interface Events {",
+        *(f'    "{name}": {_members(event)};' for name, event in EVENTS.items()),
+        "  }",
+        "}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def write_all():
+    TYPES.write_text(current_types())
