@@ -19,10 +19,14 @@ class ReplyLimit(NamedTuple):
 
 
 class Requester(NamedTuple):
-    """A requester is a client's environment variables and its reply limit, where they are known."""
+    """A requester is a client's environment variables and its reply limit, where they are known.
+
+    `notes` end every reply to it.
+    """
 
     variables: Mapping[str, str] | None = None
     reply_limit: ReplyLimit | None = None
+    notes: tuple[str, ...] = ()
 
 
 _UNKNOWN = Requester()

@@ -43,8 +43,7 @@ class RestoreSnapshot(Request[Scan | None]):
     to = "snapshots"
     deadline = 30.0
     root: str
-    exclude: tuple[str, ...] | None = None
-    """These are the exclusions in force. By default they are the configured ones."""
+    exclude: tuple[str, ...] = ()
 
 
 @frozen

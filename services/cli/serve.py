@@ -46,5 +46,6 @@ def command(backend: str, detached: bool) -> None:
         sys.setswitchinterval(0.001)
         gc.freeze()  # Or each full collection stops every client to walk the imported modules.
         gc.enable()
+        load_config(home)  # With no good settings to fall back on, a broken file must stop the start.
         idle_exit = IDLE_EXIT_SECONDS if detached else None
-        anyio.run(run_daemon, home, lock, load_config(home), idle_exit, announce, backend=backend)
+        anyio.run(run_daemon, home, lock, idle_exit, announce, backend=backend)

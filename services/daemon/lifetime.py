@@ -10,7 +10,6 @@ from collections.abc import Callable
 import anyio
 from anyio.abc import UNIXSocketStream
 
-from elbowroom.protocol.config import Config
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.wire import RELEASE, Hello
 from elbowroom.services.client.link import EXIT_DEADLINE, PROBE_SIGNAL, Link
@@ -19,7 +18,6 @@ from elbowroom.services.daemon.ownership import OwnedFile
 from elbowroom.services.daemon.probe import probe, probe_after_scans
 from elbowroom.services.daemon.system import System
 from elbowroom.services.runtime.mesh import Mesh
-from elbowroom.services.storage.files import load_config
 from elbowroom.services.storage.home import Home
 
 log = logging.getLogger(__name__)
@@ -27,10 +25,8 @@ log = logging.getLogger(__name__)
 _LOCK_CHECK_INTERVAL = 2.0
 
 
-async def run_daemon(
-    home: Home, lock: OwnedFile, config: Config, idle_exit: float | None, ready: Callable[[], None]
-) -> None:
-    system = System(home, config, Mesh())
+async def run_daemon(home: Home, lock: OwnedFile, idle_exit: float | None, ready: Callable[[], None]) -> None:
+    system = System(home, Mesh())
     stop = system.supervisor.stop_requested
 
     async def leave_when_idle(seconds: float) -> None:
@@ -78,13 +74,7 @@ def start_standalone(home: Home, hello: Hello, because: str) -> Link:
 
 
 async def _run_standalone(home: Home, connection: socket.socket, because: str) -> None:
-    try:
-        mesh = Mesh(when_absent=f"This needs the daemon, and this server is standalone: {because}")
-        system = System(home, load_config(home), mesh, because)
-        actors = system.standalone_actors()
-    except Refusal as refusal:
-        # Scanning without the user's exclusions would be wrong, so each call reports the fault instead.
-        system = System(home, Config(), Mesh(when_absent=str(refusal)), because)
-        actors = []
-    async with system.supervisor.running(actors):
+    mesh = Mesh(when_absent=f"This needs the daemon, and this server is standalone: {because}")
+    system = System(home, mesh, because)
+    async with system.supervisor.running(system.standalone_actors()):
         await serve_connection(await UNIXSocketStream.from_socket(connection), system.roles())

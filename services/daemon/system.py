@@ -4,7 +4,6 @@ from typing import Any
 
 from starlette.routing import BaseRoute
 
-from elbowroom.protocol.config import Config
 from elbowroom.protocol.messages.code import CODE_INDEX
 from elbowroom.protocol.messages.transport import Endpoint
 from elbowroom.protocol.wire import Hello
@@ -12,6 +11,7 @@ from elbowroom.services.code.actor import CodeIndex
 from elbowroom.services.code.tools import repo_map
 from elbowroom.services.daemon.control import Control
 from elbowroom.services.daemon.listener import Listener, Roles
+from elbowroom.services.daemon.settings import SettingsFile
 from elbowroom.services.disk import tools as disk_tools
 from elbowroom.services.disk.history.actor import Snapshots
 from elbowroom.services.disk.history.tools import growth
@@ -21,7 +21,7 @@ from elbowroom.services.disk.views.requests import MAP_VIEWS
 from elbowroom.services.duplicates.actor import DuplicateFinder
 from elbowroom.services.duplicates.tools import duplicates
 from elbowroom.services.duplicates.views import DUPLICATE_VIEWS
-from elbowroom.services.mcp.deferred import http_transport, serve_mcp
+from elbowroom.services.mcp.deferred import HttpSwitch, serve_mcp
 from elbowroom.services.reclaim.actor import Reclaimer
 from elbowroom.services.reclaim.views import RECLAIM_VIEWS
 from elbowroom.services.runtime.mesh import Mesh
@@ -69,9 +69,8 @@ VIEW_REQUESTS: list[ViewRequest[Any]] = [
 class System:
     """The parts of one daemon, or of one standalone server, wired together."""
 
-    def __init__(self, home: Home, config: Config, mesh: Mesh, standalone_because: str | None = None) -> None:
+    def __init__(self, home: Home, mesh: Mesh, standalone_because: str | None = None) -> None:
         self.home = home
-        self.config = config
         self.mesh = mesh
         self.standalone_because = standalone_because
         self.supervisor = Supervisor(mesh)
@@ -81,26 +80,26 @@ class System:
     def standalone_actors(self) -> list[Child]:
         """Returns the actors that can run without a daemon: they bind no socket and store no user data."""
         return [
-            Child("scanner", lambda: Scanner(self.home, self.config)),
-            Child("tree", lambda: TreeState(self.mesh, self.config.cross_mounts, self.config.exclude)),
+            Child("settings", lambda: SettingsFile(self.home, self.mesh)),
+            Child("scanner", lambda: Scanner(self.home, self.mesh)),
+            Child("tree", lambda: TreeState(self.mesh)),
             Child("duplicates", lambda: DuplicateFinder(self.home, self.mesh)),
             Child(CODE_INDEX, lambda: CodeIndex(self.home)),
         ]
 
     def daemon_actors(self) -> list[Child]:
         """Returns every actor in starting order. The transports come last, so that they stop first."""
-        http = Child(
-            "http", lambda: http_transport(self.home, self.config.http, self.toolbox_for, self.client_counter)
-        )
+        settings, *measuring = self.standalone_actors()
         return [
-            Child("snapshots", lambda: Snapshots(self.home, self.config)),
-            *self.standalone_actors(),
+            settings,
+            Child("snapshots", lambda: Snapshots(self.home, self.mesh)),
+            *measuring,
             Child("verdicts", lambda: Verdicts(self.home, self.mesh)),
             Child("reclaim", lambda: Reclaimer(self.home, self.mesh, self.client_counter)),
             Child("tabs", lambda: Hub(self.home, self.mesh)),
             Child("screen", lambda: Screen(self.home, self.mesh, self.views.page_counter)),
             Child("web", lambda: WebServer(self.home, self.routes)),
-            *([http] if self.config.http.enabled else []),
+            Child("http", lambda: HttpSwitch(self.home, self.mesh, self.toolbox_for, self.client_counter)),
             Child(
                 "socket",
                 lambda: Listener(self.home.socket, self.roles(), self.client_counter),

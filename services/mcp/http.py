@@ -1,11 +1,10 @@
-"""Defines the actor that serves MCP over Streamable HTTP, on a loopback port of its own."""
+"""Serves MCP over Streamable HTTP, on a loopback port of its own."""
 
 import hmac
 import secrets
+import socket
 from collections.abc import Callable
 
-import anyio
-from anyio.abc import TaskStatus
 from mcp.server.streamable_http import MCP_SESSION_ID_HEADER
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
@@ -17,32 +16,27 @@ from starlette.types import Message, Receive, Scope, Send
 
 from elbowroom.native.real_paths import real_home
 from elbowroom.protocol import wire
-from elbowroom.protocol.config import HttpSettings
-from elbowroom.services.mcp.address import PATH, http_address
+from elbowroom.services.mcp.address import PATH
 from elbowroom.services.mcp.apps import HOST_SESSION_PREFIX, declares_apps
 from elbowroom.services.mcp.server import build_server
-from elbowroom.services.runtime.actor import Actor
 from elbowroom.services.serving.client_counter import ClientCounter
-from elbowroom.services.serving.hosting import host, listen_on_loopback
+from elbowroom.services.serving.hosting import host
 from elbowroom.services.serving.loopback import HOST
-from elbowroom.services.storage.home import Home
 from elbowroom.services.toolkit.toolbox import Toolbox
 
 _UNAUTHORISED = "Send the header `Authorization: Bearer TOKEN`. `elbowroom setup http` prints the token."
 
 
-class HttpTransport(Actor):
+class HttpTransport:
     """Serves MCP over HTTP, to clients that send the bearer token."""
 
     def __init__(
         self,
-        home: Home,
-        settings: HttpSettings,
+        token: str,
         toolbox_for: Callable[[wire.Hello], Toolbox],
         client_counter: ClientCounter,
     ) -> None:
-        self._home = home
-        self._settings = settings
+        self._token = token
         self._client_counter = client_counter
         names = [f"{name}:*" for name in (HOST, "localhost")]
         # Without sessions, a client loses nothing when the daemon restarts.
@@ -55,25 +49,14 @@ class HttpTransport(Actor):
             ),
         )
 
-    async def start(self) -> None:
-        self._address = await anyio.to_thread.run_sync(
-            http_address, self._home, self._settings, abandon_on_cancel=True
-        )
-        await self.tasks.start(self._serve)
-
-    def report(self) -> wire.Json:
-        return {"url": self._address.url}
-
-    async def _serve(self, task_status: TaskStatus[None]) -> None:
-        # Clients have this port in their settings, so a taken one is a failure, not a reason to move.
-        with listen_on_loopback(self._address.port) as listener:
-            async with self._transport.run():
-                task_status.started()
-                await host(Starlette(routes=[Route(PATH, self)]), listener)
+    async def serve(self, listener: socket.socket) -> None:
+        """Serves until it is cancelled."""
+        async with self._transport.run():
+            await host(Starlette(routes=[Route(PATH, self)]), listener)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
-        genuine = hmac.compare_digest(token.strip().encode(), self._address.token.encode())
+        genuine = hmac.compare_digest(token.strip().encode(), self._token.encode())
         if scheme.lower() == "bearer" and genuine:
             with self._client_counter.counting():
                 await self._transport.handle_request(scope, *_naming_hosts(receive, send))

@@ -208,7 +208,7 @@ class Supervisor:
 
     def health(self) -> Json:
         actors = [supervised.report() for supervised in self._children]
-        healthy = all(actor["state"] == "running" for actor in actors)
+        healthy = all(actor["state"] == "running" and "problem" not in actor for actor in actors)
         return {"status": "ok" if healthy else "degraded", "actors": actors}
 
 

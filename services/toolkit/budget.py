@@ -28,7 +28,7 @@ class Budget:
 
     tokens: int
     rows: int = CEILING
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = field(factory=lambda: current_requester().notes)
     limit: ReplyLimit | None = field(factory=lambda: current_requester().reply_limit)
     """The client's own limit. It would cut a longer reply, and make the count of rows shown untrue."""
 

@@ -7,6 +7,8 @@ from attrs import evolve, frozen
 
 from elbowroom.protocol import fields
 from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.messages.settings import GetSettings
+from elbowroom.protocol.requester import current_requester, on_behalf_of
 from elbowroom.protocol.text import clip, quoted, valid_utf8
 from elbowroom.services.toolkit.app import App
 from elbowroom.services.toolkit.tool import Call, Progress, Tool, ignore_progress
@@ -14,6 +16,9 @@ from elbowroom.services.toolkit.tool import Call, Progress, Tool, ignore_progres
 log = logging.getLogger(__name__)
 
 _LONGEST_ERROR = 2000
+
+# The fault itself is not given, since it may quote a name that the file hides from agents.
+_BROKEN_SETTINGS = "config.toml has a fault, so its last good settings apply. `elbowroom health` names it."
 
 
 @frozen
@@ -49,7 +54,9 @@ class Toolbox:
                 raise Refusal(self.describe_unknown(name))
             tool = self.tools[name]
             parsed: object = fields.read(tool.arguments, arguments or {}, "argument")
-            return ToolResult(valid_utf8(await tool.run(parsed, evolve(self._call, progress=progress))))
+            notes = (_BROKEN_SETTINGS,) if (await self._call.mesh.ask(GetSettings())).problem else ()
+            with on_behalf_of(current_requester()._replace(notes=notes)):
+                return ToolResult(valid_utf8(await tool.run(parsed, evolve(self._call, progress=progress))))
         except Refusal as refusal:
             message = str(refusal)
         except Exception as error:

@@ -40,7 +40,7 @@ def snapshot_figures(home, tree):
         daemon.call("rescan", root=tree)
         growth = seconds_for(lambda: daemon.call("growth", root=tree))
 
-    shelf = SnapshotStore(home.state / "snapshots", Config().snapshots.max_size)
+    shelf = SnapshotStore(home.state / "snapshots")
     stored = shelf.history(str(tree))[0]
     snapshot = shelf.load(stored)
     files = snapshot.scan.tree.files[0]
@@ -49,7 +49,7 @@ def snapshot_figures(home, tree):
         megabytes(stored.size),
         megabytes(stored.size * 1e6 / files),
         milliseconds(median_seconds(lambda: shelf.load(stored))),
-        milliseconds(median_seconds(lambda: shelf.save(snapshot), rounds=3)),
+        milliseconds(median_seconds(lambda: shelf.save(snapshot, Config().snapshots.max_size), rounds=3)),
         milliseconds(first_answer),
         milliseconds(growth),
     ]

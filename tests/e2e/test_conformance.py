@@ -7,16 +7,14 @@ from pathlib import Path
 import anyio
 import pytest
 
-from elbowroom.protocol.config import Config
 from elbowroom.services.daemon.system import TOOLS, System
-from elbowroom.services.mcp.address import PATH, http_address
+from elbowroom.services.mcp.address import PATH
 from elbowroom.services.mcp.http import HttpTransport
 from elbowroom.services.runtime.mesh import Mesh
-from elbowroom.services.serving.hosting import host, listen_on_loopback
+from elbowroom.services.serving.hosting import listen_on_loopback
 from elbowroom.services.serving.loopback import HOST
 from tests.support.daemon import GIVE_UP, Daemon, elbowroom
 from tests.support.http import enable_http
-from tests.support.mesh import running
 from tests.support.programs import installed
 
 # The others need the suite's own example tools and prompts, sessions, or capabilities not declared.
@@ -29,24 +27,24 @@ GENERAL_SCENARIOS = (
 )
 
 
+class WithToken(HttpTransport):
+    """The suite has no option for a header."""
+
+    async def __call__(self, scope, receive, send):
+        headers = [*scope["headers"], (b"authorization", b"Bearer secret")]
+        await super().__call__(scope | {"headers": headers}, receive, send)
+
+
 @pytest.mark.anyio
 async def test_the_general_conformance_scenarios_pass(home, tmp_path):
     suite = installed("conformance")
-    system = System(home, Config(), Mesh())
-    transport = HttpTransport(home, system.config.http, system.toolbox_for, system.client_counter)
-    bearer = f"Bearer {http_address(home, system.config.http).token}".encode()
-
-    async def with_token(scope, receive, send):
-        """The suite has no option for a header."""
-        if scope["type"] == "http":
-            headers = [*scope["headers"], (b"authorization", bearer)]
-            await transport(scope | {"headers": headers}, receive, send)
-
+    system = System(home, Mesh())
+    transport = WithToken("secret", system.toolbox_for, system.client_counter)
     checks = []
     with listen_on_loopback(0) as listener:
         url = f"http://{HOST}:{listener.getsockname()[1]}{PATH}"
-        async with running(http=lambda _: transport), anyio.create_task_group() as tasks:
-            tasks.start_soon(host, with_token, listener)
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(transport.serve, listener)
             for scenario in GENERAL_SCENARIOS:
                 results = tmp_path / scenario
                 words = ["server", "--url", url, "--scenario", scenario, "--output-dir", results]

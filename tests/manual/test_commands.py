@@ -89,8 +89,8 @@ def test_exactly_the_real_settings_are_listed_and_the_example_loads(example_conf
     assert example_config.snapshots.max_size == 10**9
 
 
-def test_the_actors_are_listed_in_their_starting_order(home, example_config):
-    actors = System(home, example_config, Mesh()).daemon_actors()
+def test_the_actors_are_listed_in_their_starting_order(home):
+    actors = System(home, Mesh()).daemon_actors()
     assert first_cells(section(DOCS / "architecture.md", "Actors")) == [actor.name for actor in actors]
 
 

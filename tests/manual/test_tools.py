@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from elbowroom.protocol.config import Config
 from elbowroom.protocol.wire import TOOLSETS, Hello
 from elbowroom.services.daemon.system import TOOLS, System
 from elbowroom.services.mcp.prompts import procedures_for
@@ -46,7 +45,7 @@ async def test_the_example_of_a_new_tool_works(home):
         (Path.home() / folder).mkdir(parents=True)
     (Path.home() / "b/full/file").touch()
 
-    system = System(home, Config(), Mesh())
+    system = System(home, Mesh())
     toolbox = Toolbox([example["empty_folders"]], Call(system.mesh, Hello("mcp")))
     async with system.supervisor.running(system.standalone_actors()):
         outcome = await toolbox.call("empty_folders", {"path": "b"})

@@ -250,7 +250,7 @@ def test_a_folder_that_gave_way_to_a_snapshot_is_not_called_gone_or_identical(bt
 def test_a_subvolume_that_an_earlier_scan_skipped_is_newly_counted(btrfs, home, daemon):
     fill(subvolume(btrfs / "home") / "f", 2 * MIB)
     one_device = Scan(str(btrfs), walked(btrfs), scanned(btrfs).started - 60, 1.0, "native")
-    SnapshotStore(home.state / "snapshots", MIB).save(Snapshot(one_device, ()))
+    SnapshotStore(home.state / "snapshots").save(Snapshot(one_device, ()), MIB)
     daemon.call("rescan", root=btrfs)
     reply = daemon.call("growth", root=btrfs)
     assert "+2.00 MiB  newly counted  home/" in reply

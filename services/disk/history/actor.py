@@ -8,7 +8,6 @@ from weakref import WeakKeyDictionary
 
 import anyio
 
-from elbowroom.protocol.config import Config
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.messages.history import (
@@ -18,6 +17,7 @@ from elbowroom.protocol.messages.history import (
     RestoreSnapshot,
     SaveSnapshot,
 )
+from elbowroom.protocol.messages.settings import GetSettings
 from elbowroom.protocol.text import escape
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.wire import Json
@@ -28,6 +28,7 @@ from elbowroom.services.disk.history.changes import counterparts
 from elbowroom.services.disk.history.retention import Stored
 from elbowroom.services.disk.history.store import SnapshotStore, as_filed
 from elbowroom.services.runtime.actor import Actor, concurrent_handler
+from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.storage.home import Home
 
 log = logging.getLogger(__name__)
@@ -38,10 +39,10 @@ T = TypeVar("T")
 class Snapshots(Actor):
     """Saves each finished scan, restores the latest, and finds baselines to compare with."""
 
-    def __init__(self, home: Home, config: Config) -> None:
+    def __init__(self, home: Home, mesh: Mesh) -> None:
         self._home = home
-        self._store = SnapshotStore(home.state / "snapshots", config.snapshots.max_size)
-        self._exclude = config.exclude
+        self._store = SnapshotStore(home.state / "snapshots")
+        self._mesh = mesh
         self._writing = anyio.Lock()
         self._stored: list[Stored] = []
         self._unsaved: dict[str, str] = {}  # By root: why its latest scan was not saved.
@@ -49,7 +50,8 @@ class Snapshots(Actor):
         self._baselines: WeakKeyDictionary[Tree, tuple[Path, Baseline]] = WeakKeyDictionary()
 
     async def start(self) -> None:
-        await self._in_store(self._store.tidy)
+        max_size = await self._max_size()
+        await self._in_store(lambda: self._store.tidy(max_size))
 
     def report(self) -> Json:
         damaged = [str(stored.path) for stored in self._stored if stored.damaged]
@@ -71,13 +73,16 @@ class Snapshots(Actor):
             return  # Restarts would otherwise push out the scans that tell of a change.
         try:
             async with self._writing:
-                snapshot = Snapshot(request.scan, request.scan.exclude or self._exclude)
-                await self._in_store(lambda: self._store.save(snapshot))
+                snapshot, max_size = Snapshot(request.scan, request.scan.exclude), await self._max_size()
+                await self._in_store(lambda: self._store.save(snapshot, max_size))
         except (OSError, Refusal) as error:
             self._unsaved[root] = getattr(error, "strerror", None) or str(error).rstrip(".")
             log.warning("The scan of %s was not saved: %s", escape(root), self._unsaved[root])
         else:
             self._unsaved.pop(root, None)
+
+    async def _max_size(self) -> int:
+        return (await self._mesh.ask(GetSettings())).config.snapshots.max_size
 
     def _repeats_a_snapshot(self, scan: Scan) -> bool:
         kept = (stored.dated for stored in self._store.history(scan.root) if not stored.damaged)
@@ -88,7 +93,7 @@ class Snapshots(Actor):
         newest = await self._in_store(
             lambda: next(filter(None, map(self._store.load, self._store.history(request.root))), None)
         )
-        if newest is None or set(newest.exclude) != set(request.exclude or self._exclude):
+        if newest is None or set(newest.exclude) != set(request.exclude):
             return None
         # The first reply needs the findings, and would otherwise share the cores with the refresh.
         scan = with_catalogue(newest.scan, await anyio.to_thread.run_sync(load_catalogue, self._home))

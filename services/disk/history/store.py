@@ -32,26 +32,25 @@ class SnapshotStore:
     One thread may `save` or `tidy` while others read.
     """
 
-    def __init__(self, folder: Path, max_size: int) -> None:
+    def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._max_size = max_size
 
-    def save(self, snapshot: Snapshot) -> None:
+    def save(self, snapshot: Snapshot, max_size: int) -> None:
         """Writes a snapshot. Older ones are deleted only afterwards, so a full disk loses none of them."""
-        if not self._max_size:
+        if not max_size:
             raise Refusal("snapshots.max_size is 0")
         content = encode(snapshot)
-        if len(content) > self._max_size:
+        if len(content) > max_size:
             raise Refusal(f"it needs {format_size(len(content))}, which is over snapshots.max_size")
         make_private_folder(self._folder)
         folder = make_private_folder(self._folder_of(snapshot.scan.root))
         with replacing(folder / f"{_microseconds(snapshot.scan.dated)}.snapshot") as file:
             file.write(content)
-        self.tidy()
+        self.tidy(max_size)
 
-    def tidy(self) -> None:
+    def tidy(self, max_size: int) -> None:
         """Deletes surplus snapshots, and any draft that a killed daemon left."""
-        unwanted = [stored.path for stored in surplus(self.everything(), self._max_size, time.time())]
+        unwanted = [stored.path for stored in surplus(self.everything(), max_size, time.time())]
         for path in (*unwanted, *self._folder.glob("*/.*.draft")):
             with suppress(OSError):
                 path.unlink()

@@ -14,6 +14,7 @@ from elbowroom.native.walker import why_not_native
 from elbowroom.protocol.config import Config
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import CountScan, PeekScan, Reading, RunScan, Scan, ScanFolder
+from elbowroom.protocol.messages.settings import GetSettings
 from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.tree.terms import LARGE_FILE, EntryKind, Progress
@@ -25,6 +26,7 @@ from elbowroom.services.disk.scan.exclusions import client_exclusions
 from elbowroom.services.disk.scan.graft import graft
 from elbowroom.services.disk.scan.job import ScanJob, with_fresh_volumes
 from elbowroom.services.runtime.actor import Actor, concurrent_handler, handler
+from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.storage.home import Home
 
 # How long a cancelled scan can keep a worker thread waiting.
@@ -34,10 +36,10 @@ _WAIT_SLICE = 0.25
 class Scanner(Actor):
     """Walks folders on request. It keeps no tree: a scan is the reply to `RunScan`."""
 
-    def __init__(self, home: Home, config: Config) -> None:
+    def __init__(self, home: Home, mesh: Mesh) -> None:
         self._home = home
         self._git_answers = NO_ANSWERS
-        self._config = config
+        self._mesh = mesh
         self._running: dict[str, tuple[str, ScanJob]] = {}  # By root: the folder being walked.
 
     def report(self) -> Json:
@@ -53,8 +55,8 @@ class Scanner(Actor):
 
     @concurrent_handler
     async def _scan_folder(self, request: ScanFolder) -> Scan:
-        scan = await self._walk(None, request.path, self._settings(request.cross_mounts), request.named_from)
-        return await self._inspect(scan)
+        config = await self._settings(request.cross_mounts)
+        return await self._inspect(await self._walk(None, request.path, config, request.named_from))
 
     @concurrent_handler
     async def _peek(self, request: PeekScan) -> Scan | None:
@@ -80,7 +82,7 @@ class Scanner(Actor):
 
     async def _measure(self, request: RunScan) -> Scan:
         root, earlier = request.root, request.earlier
-        config = self._settings(request.cross_mounts, request.exclude)
+        config = await self._settings(request.cross_mounts, request.exclude)
         if earlier and request.path and _can_be_patched(earlier, config):
             folder = await anyio.to_thread.run_sync(_nearest_surviving, earlier, request.path)
             with suppress(Refusal):  # It cannot be opened any more, which a full scan will record.
@@ -89,9 +91,10 @@ class Scanner(Actor):
         # Meanwhile tools answer from the earlier scan, and those answers come first.
         return await self._walk(root, root, config, niceness=BACKGROUND if earlier else 0)
 
-    def _settings(self, cross_mounts: bool, exclude: tuple[str, ...] | None = None) -> Config:
-        exclude = exclude or client_exclusions(self._config.exclude)
-        return evolve(self._config, cross_mounts=cross_mounts, exclude=exclude)
+    async def _settings(self, cross_mounts: bool, exclude: tuple[str, ...] | None = None) -> Config:
+        config = (await self._mesh.ask(GetSettings())).config
+        exclude = client_exclusions(config.exclude) if exclude is None else exclude
+        return evolve(config, cross_mounts=cross_mounts, exclude=exclude)
 
     async def _refresh(self, earlier: Scan, folder: int, config: Config) -> Scan | None:
         fresh = await self._walk(earlier.root, earlier.tree.path(folder), config)

@@ -8,6 +8,7 @@ from contextlib import suppress
 import anyio
 from attrs import evolve
 
+from elbowroom.protocol.config import Config
 from elbowroom.protocol.errors import Refusal, Unavailable
 from elbowroom.protocol.messages.disk import (
     CountScan,
@@ -25,6 +26,7 @@ from elbowroom.protocol.messages.disk import (
     WaitForScan,
 )
 from elbowroom.protocol.messages.history import RestoreSnapshot, SaveSnapshot
+from elbowroom.protocol.messages.settings import GetSettings
 from elbowroom.protocol.remote import is_remote
 from elbowroom.protocol.requester import Requester, current_requester, on_behalf_of
 from elbowroom.protocol.tree.terms import Progress
@@ -58,6 +60,7 @@ class _Analysis:
     def __init__(self, root: str, cross_mounts: bool, exclude: tuple[str, ...]) -> None:
         self.root = root
         self.cross_mounts = cross_mounts
+        self.chosen_cross_mounts: bool | None = None  # The user's choice for this root, over the setting.
         self.exclude = exclude
         self.requester = Requester()  # Whose environment the next scan runs with.
         self.scan: Scan | None = None
@@ -106,10 +109,9 @@ class _Analysis:
 class TreeState(Actor):
     """Holds the latest tree of each root, so that all its clients share one scan."""
 
-    def __init__(self, mesh: Mesh, cross_mounts: bool = False, exclude: tuple[str, ...] = ()) -> None:
+    def __init__(self, mesh: Mesh) -> None:
         self._mesh = mesh
-        self._cross_mounts = cross_mounts
-        self._configured_exclude = exclude
+        self._config = Config()
         self._exclude: tuple[str, ...] = ()
         """Trees are shared, so they leave out what the entries have meant to any client so far."""
         self._analyses: dict[str, _Analysis] = {}
@@ -120,7 +122,7 @@ class TreeState(Actor):
 
     @concurrent_handler
     async def _wait_for_scan(self, request: WaitForScan) -> Progress | None:
-        analysis = self._use(request.root, retry=request.retry)
+        analysis = await self._use(request.root, retry=request.retry)
 
         def awaited() -> bool:
             return analysis.busy and (analysis.scan is None or analysis.ended < request.ticket)
@@ -136,7 +138,7 @@ class TreeState(Actor):
 
     @concurrent_handler
     async def _get_scan(self, request: GetScan) -> Scan:
-        analysis = self._use(request.root)
+        analysis = await self._use(request.root)
         while analysis.scan is None:
             if not analysis.busy:
                 raise analysis.failure or Unavailable("The scan was stopped before it began. Try again.")
@@ -152,23 +154,21 @@ class TreeState(Actor):
 
     @handler
     async def _rescan(self, request: Rescan) -> int:
-        analysis = self._use(request.root)
+        analysis = await self._use(request.root)
         if analysis.whole_scan_began > request.asked:
             return analysis.begun
         return analysis.want(request.path, automatic=request.automatic)
 
     @handler
     async def _set_cross_mounts(self, request: CrossMounts) -> None:
-        analysis = self._use(request.root)
-        enabled = self._cross_mounts if request.enabled is None else request.enabled
-        if enabled != analysis.cross_mounts:
-            analysis.cross_mounts = enabled
-            analysis.start_over()
+        analysis = await self._use(request.root)
+        analysis.chosen_cross_mounts = request.enabled
+        self._apply_settings(analysis)
 
     @handler
     async def _get_cross_mounts(self, request: GetCrossMounts) -> bool:
-        analysis = self._analyses.get(request.root)
-        return analysis.cross_mounts if analysis else self._cross_mounts
+        await self._read_settings()
+        return self._crosses_mounts(self._analyses.get(request.root))
 
     @concurrent_handler
     async def _stop_scan(self, request: StopScan) -> None:
@@ -182,20 +182,35 @@ class TreeState(Actor):
         analysis.running.cancel()
         analysis.announce()
 
-    def _use(self, root: str, *, retry: bool = False) -> _Analysis:
+    async def _use(self, root: str, *, retry: bool = False) -> _Analysis:
         """Returns the analysis of a root, and requests a scan if it has none and none has failed."""
-        self._exclude = tuple(dict.fromkeys((*self._exclude, *client_exclusions(self._configured_exclude))))
+        await self._read_settings()
         if root not in self._analyses:
-            self._analyses[root] = _Analysis(root, self._cross_mounts, self._exclude)
+            self._analyses[root] = _Analysis(root, self._config.cross_mounts, self._exclude)
             self.tasks.start_soon(self._serve_root, self._analyses[root])
         analysis = self._analyses[root]
         self._eviction.use(root)
-        if analysis.exclude != self._exclude and not is_remote(root):
-            analysis.exclude = self._exclude
-            analysis.start_over()
+        self._apply_settings(analysis)
         if analysis.scan is None and not analysis.busy and (retry or not analysis.failure):
             analysis.want(None)
         return analysis
+
+    async def _read_settings(self) -> None:
+        config = (await self._mesh.ask(GetSettings())).config
+        so_far = self._exclude if config.exclude == self._config.exclude else ()
+        self._config = config
+        self._exclude = tuple(dict.fromkeys((*so_far, *client_exclusions(config.exclude))))
+
+    def _crosses_mounts(self, analysis: _Analysis | None) -> bool:
+        chosen = analysis.chosen_cross_mounts if analysis else None
+        return self._config.cross_mounts if chosen is None else chosen
+
+    def _apply_settings(self, analysis: _Analysis) -> None:
+        exclude = analysis.exclude if is_remote(analysis.root) else self._exclude
+        settings = (self._crosses_mounts(analysis), exclude)
+        if settings != (analysis.cross_mounts, analysis.exclude):
+            analysis.cross_mounts, analysis.exclude = settings
+            analysis.start_over()
 
     async def _serve_root(self, analysis: _Analysis) -> None:
         """Restores a root's snapshot, runs its scans in turn, and drops it once it is idle or crowded out."""

@@ -18,7 +18,7 @@ pytestmark = pytest.mark.anyio
 
 async def rescanned(root, path, change, config=None):
     """The refreshed scan, once it is seen to equal a full one."""
-    async with running(scanner=lambda _: Scanner(Home.locate(), config or Config())) as mesh:
+    async with running(config, scanner=lambda mesh: Scanner(Home.locate(), mesh)) as mesh:
         earlier = await mesh.ask(RunScan(str(root)))
         change()
         refreshed = await mesh.ask(RunScan(str(root), earlier, str(path)))

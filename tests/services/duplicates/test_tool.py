@@ -7,8 +7,8 @@ from pathlib import Path
 
 import anyio
 import pytest
+import tomli_w
 
-from elbowroom.protocol.config import Config
 from elbowroom.protocol.wire import Hello
 from elbowroom.services.daemon.system import System
 from elbowroom.services.duplicates import files, search, waiting
@@ -24,7 +24,8 @@ pytestmark = pytest.mark.anyio
 
 @asynccontextmanager
 async def serving(home, root=None, **settings):
-    system = System(home, Config(**settings), Mesh())
+    home.config_file.write_text(tomli_w.dumps(settings))
+    system = System(home, Mesh())
     toolbox = system.toolbox_for(Hello("mcp", root=root and str(root)))
 
     async def duplicates(*progress, **arguments):

@@ -62,7 +62,7 @@ def test_only_a_local_client_with_the_token_is_served(home):
 
 
 def test_http_is_off_until_the_user_turns_it_on(daemon):
-    assert "http" not in [actor["name"] for actor in daemon.health()["actors"]]
+    assert daemon.actor("http")["enabled"] is False
     assert "enabled = true" in elbowroom("setup", "http").stderr
 
 

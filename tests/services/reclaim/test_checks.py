@@ -11,7 +11,6 @@ import anyio
 import pytest
 from attrs import evolve
 
-from elbowroom.protocol.config import Config
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import Rescan
 from elbowroom.protocol.messages.verdicts import GetMarks, SetMark
@@ -87,7 +86,7 @@ def project(home, monkeypatch):
 async def user(home):
     actors = {"verdicts": lambda mesh: Verdicts(home, mesh), "reclaim": lambda mesh: Reclaimer(home, mesh)}
     async with running(
-        scanner=lambda _: Scanner(Home.locate(), Config()), tree=lambda _: NoRescans(), **actors
+        scanner=lambda mesh: Scanner(Home.locate(), mesh), tree=lambda _: NoRescans(), **actors
     ) as mesh:
         yield User(mesh)
 

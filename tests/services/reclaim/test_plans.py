@@ -11,7 +11,6 @@ import anyio
 import pytest
 
 from elbowroom.protocol import fields
-from elbowroom.protocol.config import Config
 from elbowroom.protocol.errors import Refusal, Unavailable
 from elbowroom.protocol.messages.disk import Rescan, ScanFinished, WaitForScan
 from elbowroom.protocol.messages.verdicts import SetMark
@@ -86,7 +85,7 @@ async def client(home, monkeypatch):
     monkeypatch.chdir(Path.home())
     node_project("a")
     async with running(
-        scanner=lambda _: Scanner(Home.locate(), Config()),
+        scanner=lambda mesh: Scanner(Home.locate(), mesh),
         tree=TreeState,
         verdicts=lambda mesh: Verdicts(home, mesh),
         reclaim=lambda mesh: Reclaimer(home, mesh),

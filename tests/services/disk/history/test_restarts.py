@@ -12,7 +12,6 @@ import anyio
 import pytest
 from attrs import evolve
 
-from elbowroom.protocol.config import Config
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import (
     CountScan,
@@ -78,7 +77,7 @@ class HeldScanner(Actor):
 async def restarted(home):
     scanner = HeldScanner()
     actors = {
-        "snapshots": lambda _: Snapshots(home, Config()),
+        "snapshots": lambda mesh: Snapshots(home, mesh),
         "scanner": lambda _: scanner,
         "tree": TreeState,
     }

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 from attrs import evolve
 
-from elbowroom.protocol.config import Config
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import Volume
 from elbowroom.protocol.messages.history import GetBaseline, RestoreSnapshot, SaveSnapshot
@@ -85,20 +84,20 @@ def test_under_the_cap_every_root_keeps_its_latest_before_any_keeps_more():
 
 def test_the_store_stays_under_its_cap(tmp_path):
     size = len(encode(Snapshot(scan_at(NOW), ())))
-    shelf = SnapshotStore(tmp_path, size * 7 // 2)
+    shelf = SnapshotStore(tmp_path)
     for number in range(8):
-        shelf.save(Snapshot(scan_at(time.time(), f"/root{number}"), ()))
+        shelf.save(Snapshot(scan_at(time.time(), f"/root{number}"), ()), size * 7 // 2)
     assert len(list(tmp_path.iterdir())) == len(shelf.everything()) == 3
     assert shelf.history("/root7")
     with pytest.raises(Refusal, match=r"over snapshots\.max_size"):
-        SnapshotStore(tmp_path, size // 2).save(Snapshot(scan_at(NOW), ()))
+        shelf.save(Snapshot(scan_at(NOW), ()), size // 2)
 
 
 def test_a_snapshot_of_a_later_release_is_left_alone(tmp_path, monkeypatch):
-    shelf = SnapshotStore(tmp_path, 10**9)
+    shelf = SnapshotStore(tmp_path)
     with monkeypatch.context() as later:
         later.setattr(archive, "VERSION", archive.VERSION + 1)
-        shelf.save(Snapshot(scan_at(NOW), ()))
+        shelf.save(Snapshot(scan_at(NOW), ()), 10**9)
     (stored,) = shelf.everything()
     assert shelf.load(stored) is None
     assert zipfile.is_zipfile(stored.path)
@@ -107,7 +106,7 @@ def test_a_snapshot_of_a_later_release_is_left_alone(tmp_path, monkeypatch):
 @pytest.mark.anyio
 async def test_since_finds_the_newest_scan_that_is_old_enough_or_else_the_oldest(home):
     scans = [scan_at(NOW - days * DAY + 0.5) for days in (9, 5, 1, 0)]
-    async with running(snapshots=lambda _: Snapshots(home, Config())) as mesh:
+    async with running(snapshots=lambda mesh: Snapshots(home, mesh)) as mesh:
         for scan in scans:
             await mesh.ask(SaveSnapshot(scan))
         for days, expected in ((None, 2), (0, 2), (3, 1), (5, 1), (6, 0), (99, 0)):
@@ -117,8 +116,7 @@ async def test_since_finds_the_newest_scan_that_is_old_enough_or_else_the_oldest
 
 @pytest.mark.anyio
 async def test_a_snapshot_taken_under_other_exclusions_is_not_restored(home):
-    async with running(snapshots=lambda _: Snapshots(home, Config())) as mesh:
+    async with running(snapshots=lambda mesh: Snapshots(home, mesh)) as mesh:
         await mesh.ask(SaveSnapshot(scan_at(NOW)))
         assert await mesh.ask(RestoreSnapshot("/data"))
-    async with running(snapshots=lambda _: Snapshots(home, Config(exclude=("a",)))) as mesh:
-        assert await mesh.ask(RestoreSnapshot("/data")) is None
+        assert await mesh.ask(RestoreSnapshot("/data", ("a",))) is None

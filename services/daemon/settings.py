@@ -1,0 +1,83 @@
+"""The actor that keeps the settings in step with `config.toml`."""
+
+import logging
+
+import anyio
+
+from elbowroom.protocol.config import Config
+from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.messages.settings import GetSettings, Settings, SettingsChanged
+from elbowroom.protocol.wire import Json
+from elbowroom.services.runtime.actor import Actor, handler
+from elbowroom.services.runtime.mesh import Mesh
+from elbowroom.services.storage.files import load_config
+from elbowroom.services.storage.home import Home
+
+log = logging.getLogger(__name__)
+
+# Each request reads the file anyway. This is for what no request leads to, such as opening the HTTP port.
+_CHECK_INTERVAL = 2.0
+
+# An editor empties or renames the file before it writes, and for that moment nothing would be excluded.
+_SAVE_TIME = 0.1
+_LONGEST_SAVE = 2.0
+
+
+class SettingsFile(Actor):
+    """Answers with the settings as the file has them now or, if it is broken, as it last had them."""
+
+    def __init__(self, home: Home, mesh: Mesh) -> None:
+        self._home = home
+        self._mesh = mesh
+        self._reading = anyio.Lock()
+        self._content: bytes | None = None
+        self._config: Config | None = None
+        self._problem: str | None = None
+
+    async def start(self) -> None:
+        await self._load(await self._read())
+        self.tasks.start_soon(self._keep_checking)
+
+    def report(self) -> Json:
+        return {"problem": f"{self._problem} The last good settings apply."} if self._problem else {}
+
+    @handler
+    async def _get_settings(self, request: GetSettings) -> Settings:
+        await self._check()
+        if self._config is None:
+            raise Refusal(self._problem)
+        return Settings(self._config, self._problem)
+
+    async def _keep_checking(self) -> None:
+        while True:
+            await anyio.sleep(_CHECK_INTERVAL)
+            await self._check()
+
+    async def _check(self) -> None:
+        async with self._reading:
+            earlier, content = self._content, await self._read()
+            if content == earlier:
+                return
+            with anyio.move_on_after(_LONGEST_SAVE):
+                while content != earlier:
+                    await anyio.sleep(_SAVE_TIME)
+                    earlier, content = content, await self._read()
+            await self._load(content)
+            self._mesh.publish(SettingsChanged())
+
+    async def _load(self, content: bytes | None) -> None:
+        self._content = content
+        try:
+            self._config, self._problem = await anyio.to_thread.run_sync(load_config, self._home), None
+        except Refusal as refusal:
+            self._problem = f"{str(refusal).rstrip('.')}."
+            log.warning("%s", self._problem)
+
+    async def _read(self) -> bytes | None:
+        """Returns the file's bytes, which show a change that its size and date can miss."""
+        try:
+            return await anyio.to_thread.run_sync(self._home.config_file.read_bytes, abandon_on_cancel=True)
+        except FileNotFoundError:
+            return b""
+        except OSError:
+            return None
