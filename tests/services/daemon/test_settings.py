@@ -17,7 +17,6 @@ CALLS = [
     ("cleanup_targets", {}),
     ("duplicates", {}),
     ("growth", {}),
-    ("explain", {}),
 ]
 
 
