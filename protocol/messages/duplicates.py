@@ -51,6 +51,20 @@ class DuplicateSet:
 
 
 @frozen
+class Survivor:
+    """The copy that stayed when a path was removed. The journal keeps it, so that it is not removed too."""
+
+    part: str
+    """The path that went, which is a removed item or lies in one."""
+    copy: str
+    landmark: str
+    """The path of the copy's largest file below `copy`, with a slash in front. It is empty for a file."""
+    size: int
+    """That file's length. With `written`, it finds the copy again after a move."""
+    written: int
+
+
+@frozen
 class SearchResult:
     """What a search has found so far."""
 

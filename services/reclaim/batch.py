@@ -8,6 +8,7 @@ import anyio
 from attrs import evolve
 
 from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.messages.duplicates import Survivor
 from elbowroom.protocol.messages.verdicts import ClearMarks, GetMarks
 from elbowroom.protocol.paths import contains_path, in_tree_order
 from elbowroom.services.reclaim import journal
@@ -57,7 +58,7 @@ class Batch:
         if item is None:
             return RemovalOutcome(path, "refused", detail=why_not_offered(self._request.scan, path))
         try:
-            await self._remover.require_as_shown(item)
+            survivors = await self._remover.require_as_shown(item)
             if self._request.method == "delete" and not item.assessment.regenerates:
                 raise Refusal("Nothing shows that it regenerates, so it can only go to the Trash.")
         except (Refusal, OSError) as error:
@@ -65,16 +66,16 @@ class Batch:
                 self._plans.mark_outdated(item.contents)
             return RemovalOutcome(path, "refused", detail=removal.cause_of(error))
         with anyio.CancelScope(shield=True):
-            outcome = await self._remove_parts(item)
+            outcome = await self._remove_parts(item, survivors)
             if outcome.gone:
                 await self._forget_marks(path)
         return outcome
 
-    async def _remove_parts(self, item: PlanItem) -> RemovalOutcome:
+    async def _remove_parts(self, item: PlanItem, survivors: tuple[Survivor, ...]) -> RemovalOutcome:
         """Gives each file of a series its own journal entry, so that each can be put back by its name."""
         parts = item.parts
         for gone, part in enumerate(parts):
-            outcome = await self._remove_with_journal(part)
+            outcome = await self._remove_with_journal(part, survivors)
             if not outcome.gone and gone:
                 detail = f"{outcome.detail} {gone:,} of its {len(parts):,} files had already gone."
                 return RemovalOutcome(item.path, "failed", detail=detail)
@@ -82,11 +83,18 @@ class Batch:
                 return evolve(outcome, path=item.path)
         return evolve(outcome, path=item.path, freed=item.freed)
 
-    async def _remove_with_journal(self, item: PlanItem) -> RemovalOutcome:
+    async def _remove_with_journal(self, item: PlanItem, survivors: tuple[Survivor, ...]) -> RemovalOutcome:
         path, method, trashed = item.path, self._request.method, None
         try:
             entry = await self._database.run(
-                journal.begin, time.time(), path, item.freed, method, item.assessment.reason, self._number
+                journal.begin,
+                time.time(),
+                path,
+                item.freed,
+                method,
+                item.assessment.reason,
+                self._number,
+                survivors,
             )
         except StorageFailure as failure:
             return RemovalOutcome(path, "refused", detail=f"The journal comes first, and {failure}")

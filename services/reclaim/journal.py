@@ -1,11 +1,14 @@
 """The record of every removal, written before it begins. Each function is one transaction."""
 
+import json
 import os
+from collections.abc import Sequence
 from sqlite3 import Connection
 from typing import Any
 
-from attrs import frozen
+from attrs import astuple, frozen
 
+from elbowroom.protocol.messages.duplicates import Survivor
 from elbowroom.protocol.wire import Json
 from elbowroom.services.reclaim.trash.items import Trashed
 
@@ -25,11 +28,15 @@ MIGRATIONS = (
     ALTER TABLE removals ADD COLUMN trash_date TEXT;
     UPDATE removals SET batch = id
     """,
+    """
+    ALTER TABLE removals ADD COLUMN survivors TEXT NOT NULL DEFAULT '[]'
+    """,
 )
 
 _COLUMNS = ("id", "batch", "time", "path", "bytes", "method", "reason", "outcome", "detail")
 _SELECT = (
-    f"SELECT {', '.join(_COLUMNS)}, trash_location, trash_inode, trash_modified, trash_date FROM removals"
+    f"SELECT {', '.join(_COLUMNS)}, survivors, trash_location, trash_inode, trash_modified, trash_date"
+    " FROM removals"
 )
 
 
@@ -47,6 +54,8 @@ class JournalEntry:
     outcome: str
     detail: str | None
     trashed: Trashed | None
+    survivors: tuple[Survivor, ...] = ()
+    """The copies that stayed in place of the item, or of parts of it."""
 
     @property
     def may_be_in_trash(self) -> bool:
@@ -74,10 +83,15 @@ def begin(
     method: str,
     reason: str,
     batch: int | None = None,
+    survivors: Sequence[Survivor] = (),
 ) -> int:
     """Records that a removal starts, and returns the entry's id. Without `batch`, it gets a new one."""
-    insertion = "INSERT INTO removals (time, path, bytes, method, reason, batch) VALUES (?, ?, ?, ?, ?, ?)"
-    values = (time, os.fsencode(path), size, method, reason, batch or next_batch(database))
+    insertion = (
+        "INSERT INTO removals (time, path, bytes, method, reason, batch, survivors)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?)"
+    )
+    copies = json.dumps(list(map(astuple, survivors)))
+    values = (time, os.fsencode(path), size, method, reason, batch or next_batch(database), copies)
     return database.execute(insertion, values).lastrowid or 0
 
 
@@ -100,8 +114,9 @@ def entries(database: Connection) -> list[JournalEntry]:
 
 
 def _entry(row: tuple[Any, ...]) -> JournalEntry:
-    *values, location, inode, modified, date = row
+    *values, copies, location, inode, modified, date = row
     trashed = Trashed(os.fsdecode(location), int(inode), modified, date) if location else None
     columns = dict(zip(_COLUMNS, values, strict=True))
     columns["path"] = os.fsdecode(columns["path"])
-    return JournalEntry(**columns, trashed=trashed)
+    survivors = tuple(Survivor(*each) for each in json.loads(copies))
+    return JournalEntry(**columns, trashed=trashed, survivors=survivors)

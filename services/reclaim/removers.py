@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from elbowroom.protocol.messages.duplicates import Survivor
 from elbowroom.services.reclaim.filesystem import removal
 from elbowroom.services.reclaim.filesystem.space import FreeSpaceMeter
 from elbowroom.services.reclaim.last_check import LastCheck
@@ -14,8 +15,8 @@ from elbowroom.services.reclaim.trash.items import Trashed, move_to_trash
 class Remover(Protocol):
     """Checks and removes the items of one batch. Both methods raise `Refusal` or `OSError` to give up."""
 
-    async def require_as_shown(self, item: PlanItem) -> None:
-        """Refuses an item that has changed since the user saw it. Touches nothing."""
+    async def require_as_shown(self, item: PlanItem) -> tuple[Survivor, ...]:
+        """Refuses an item that has changed since it was shown. Returns the copies that stay in its place."""
 
     def remove(self, item: PlanItem, method: Method, entry_id: int) -> Trashed | None:
         """Removes an item whose journal entry has begun. Returns its place in the Trash, if any. Blocking."""
@@ -27,8 +28,9 @@ class PathRemover:
     def __init__(self, root: str, check: LastCheck, meter: FreeSpaceMeter) -> None:
         self._root, self._check, self._meter = root, check, meter
 
-    async def require_as_shown(self, item: PlanItem) -> None:
+    async def require_as_shown(self, item: PlanItem) -> tuple[Survivor, ...]:
         await self._check.require_as_shown(item)
+        return ()
 
     def remove(self, item: PlanItem, method: Method, entry_id: int) -> Trashed | None:
         self._meter.watch(item.path)

@@ -16,7 +16,7 @@ from elbowroom.protocol.messages.screen import (
     Show,
     Shown,
 )
-from elbowroom.protocol.messages.verdicts import EndAnalysis, GetMarks, MarksChanged
+from elbowroom.protocol.messages.verdicts import GetMarks, MarksChanged
 from elbowroom.services.runtime.actor import Actor, handler
 from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.storage.files import read_record, write_record
@@ -78,7 +78,6 @@ class Screen(Actor):
             recent = tuple(dict.fromkeys((request.root, *self._state.recent)))[:_RECENT_ROOTS]
             await self._remember(evolve(self._state, root=request.root, recent=recent))
         elif (ended := self._state.root) is not None:
-            await self._mesh.ask(EndAnalysis(ended))
             await self._remember(evolve(self._state.pruning(ended, on=True), root=None))
 
     @handler

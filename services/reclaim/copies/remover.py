@@ -6,9 +6,10 @@ from collections.abc import Iterable
 import anyio
 
 from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.messages.duplicates import Survivor
 from elbowroom.protocol.text import quoted
 from elbowroom.services.duplicates.comparison import stands_in_for
-from elbowroom.services.duplicates.files import Lister, NotCompared
+from elbowroom.services.duplicates.files import Lister, Listing, NotCompared
 from elbowroom.services.reclaim.copies.survivors import Survivors
 from elbowroom.services.reclaim.messages import Method
 from elbowroom.services.reclaim.planning.plan import CopyClaim, PlanItem, RemovalPlan
@@ -26,15 +27,17 @@ class CopyKeepingRemover:
         self._survivors = Survivors(plan, picked)
         self._compared: dict[str, bytes] = {}  # The current item's survivors, each with its stamp.
 
-    async def require_as_shown(self, item: PlanItem) -> None:
-        self._compared = {}
+    async def require_as_shown(self, item: PlanItem) -> tuple[Survivor, ...]:
+        self._compared, survivors = {}, []
         if self._survivors.must_stay(item):
             raise Refusal(_IS_LAST)
         # Comparing can take minutes, so the marks and the processes are looked at after it.
         for claim in () if item.assessment.obstacle else item.claims:
             survivor, stamp = await anyio.to_thread.run_sync(self._find_survivor, claim)
-            self._compared[survivor] = stamp
+            self._compared[survivor.copy] = stamp
+            survivors.append(survivor)
         await self._inner.require_as_shown(item)
+        return tuple(survivors)
 
     def remove(self, item: PlanItem, method: Method, entry_id: int) -> Trashed | None:
         for survivor, stamp in self._compared.items():
@@ -44,7 +47,7 @@ class CopyKeepingRemover:
         self._survivors.record(item, self._compared)
         return trashed
 
-    def _find_survivor(self, claim: CopyClaim) -> tuple[str, bytes]:
+    def _find_survivor(self, claim: CopyClaim) -> tuple[Survivor, bytes]:
         """Returns the first other copy that still holds the same bytes, with its stamp. Blocking."""
         lister, why_not = Lister(), None
         for other in self._survivors.options(claim):
@@ -52,7 +55,7 @@ class CopyKeepingRemover:
             try:
                 survivor = lister.listing(other)
                 if stands_in_for(survivor, lister.listing(claim.path), _check_cancelled):
-                    return other, survivor.stamp
+                    return _survivor(claim.path, survivor), survivor.stamp
                 why_not = why_not or f"{pair} are no longer identical copies."
             except (NotCompared, OSError):
                 why_not = why_not or f"{pair} could not be compared: one has gone, changed or is unreadable."
@@ -60,6 +63,11 @@ class CopyKeepingRemover:
 
     def _quoted(self, path: str) -> str:
         return quoted(posixpath.relpath(path, self._root))
+
+
+def _survivor(part: str, copy: Listing) -> Survivor:
+    largest = max(copy.files, key=lambda file: file.status.st_size, default=copy.top)
+    return Survivor(part, copy.top.path, largest.name, largest.status.st_size, int(largest.status.st_mtime))
 
 
 def _stamp_of(path: str) -> bytes | None:
