@@ -35,12 +35,13 @@ class CacheFile:
     """Maps keys to values, within a size. `last_error` says why it is not working, if it is not.
 
     Each entry has a checksum, and a file that shows any damage is deleted. Threads take turns, and each call
-    has its own connection, so processes can share the file.
+    has its own connection, so processes can share the file. Entries of another `version` are erased.
     """
 
-    def __init__(self, path: Path, max_bytes: int) -> None:
+    def __init__(self, path: Path, max_bytes: int, version: int = 0) -> None:
         self._path = path
         self._max_bytes = max_bytes
+        self._version = version
         self._lock = threading.Lock()
         self.last_error: str | None = None
 
@@ -78,11 +79,21 @@ class CacheFile:
         if entries:
             self._attempt(insert)
 
+    def erase_outdated(self) -> None:
+        """Erases entries of another version now, and not on first use."""
+        if self._path.exists():
+            self._attempt(lambda _: None)
+
     def _attempt(self, work: Callable[[sqlite3.Connection], T]) -> T | None:
         """Returns what one transaction does, or None if it fails."""
         with self._lock:
             try:
                 with closing(open_database(self._path, _MIGRATIONS)) as database, database:
+                    if database.execute("PRAGMA application_id").fetchone() != (self._version,):
+                        # Deleted rows stay in the file until it is rewritten.
+                        database.executescript(
+                            f"DELETE FROM entries; VACUUM; PRAGMA application_id = {self._version}"
+                        )
                     return work(database)
             except (OSError, sqlite3.Error, Refusal, UnicodeDecodeError) as error:
                 if self.last_error is None:

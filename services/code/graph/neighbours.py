@@ -35,7 +35,7 @@ def callees_of(graph: Graph, chosen: Mask) -> Weights:
     """Returns, for each symbol, the confidence that a chosen symbol uses it."""
     if not chosen.any():
         return np.zeros(len(chosen))
-    references = resolve_uses(graph, np.flatnonzero(np.append(chosen, False).take(graph.users)))
+    references = resolve_uses(graph.linked, np.flatnonzero(np.append(chosen, False).take(graph.users)))
     found = _greatest(references.symbol, references.confidence, len(chosen)) * ~graph.sites.is_overload
     return found * ~redeclarations(graph.files, graph.symbols, found > 0)
 
@@ -64,7 +64,7 @@ def may_call(graph: Graph, chosen: Mask) -> Mask:
     if not chosen.any():
         return chosen
     uses = _uses_of_names(graph, chosen)
-    references = resolve_uses(graph, uses)
+    references = resolve_uses(graph.linked, uses)
     related = (chosen | overridden_by(graph, chosen) | implementations_of(graph, chosen))[references.symbol]
     related &= references.symbol != NONE
     uses = np.setdiff1d(uses, references.use[references.is_certain])
@@ -107,7 +107,7 @@ def _uses_of(graph: Graph, chosen: Mask) -> tuple[Numbers, Weights]:
     uses = _uses_of_names(graph, chosen)
     if len(uses) > _MOST_USES:
         uses = uses[_linked_mentions(graph, chosen)[graph.mentions.of_use[uses]]]
-    references = resolve_uses(graph, uses)
+    references = resolve_uses(graph.linked, uses)
     meant = chosen[references.symbol] & (references.symbol != NONE)
     uses, row = np.unique(references.use[meant], return_inverse=True)
     # Overloads are one candidate, of which only the longest counts unless it was not chosen.

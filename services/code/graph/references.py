@@ -5,10 +5,11 @@ Links join whole files, which is enough for ranking. A list of callers needs mor
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from elbowroom.services.code.graph.linked import Linked
 from elbowroom.services.code.graph.tables import (
     Mask,
     Numbers,
@@ -19,9 +20,6 @@ from elbowroom.services.code.graph.tables import (
     pair_keys,
 )
 from elbowroom.services.code.parse.outline import NONE, SELF, SUPER, SymbolKind, UseForm
-
-if TYPE_CHECKING:
-    from elbowroom.services.code.graph.symbols import Graph
 
 # The confidence in a class that is only inferred: from a variable's name, or from the code around the use.
 _INFERRED = 0.8
@@ -62,10 +60,10 @@ class _Sought(NamedTuple):
 
 # A rule returns rows of the sought uses, with a symbol and a confidence for each.
 _Found = tuple[Numbers, Numbers, Weights]
-_Rule = Callable[["Graph", _Sought], _Found]
+_Rule = Callable[[Linked, _Sought], _Found]
 
 
-def resolve_uses(graph: "Graph", uses: Numbers) -> References:
+def resolve_uses(graph: Linked, uses: Numbers) -> References:
     """Resolves each use by the first rule that finds a symbol for it."""
     mentions, symbols = graph.mentions, graph.symbols
     mention = mentions.of_use[uses]
@@ -91,7 +89,7 @@ def resolve_uses(graph: "Graph", uses: Numbers) -> References:
     return References._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
-def resolve_bases(graph: "Graph", subtypes: Numbers) -> tuple[Numbers, Numbers]:
+def resolve_bases(graph: Linked, subtypes: Numbers) -> tuple[Numbers, Numbers]:
     """Returns the pairs of a class and a class that it derives from. `subtypes` has a word for each base."""
     classes = graph.classes
     uses = np.flatnonzero(has_form(graph.forms, UseForm.BASE))
@@ -102,7 +100,7 @@ def resolve_bases(graph: "Graph", subtypes: Numbers) -> tuple[Numbers, Numbers]:
     return subclass[row[kept]], base[kept]
 
 
-def _behind_alias(graph: "Graph", sought: _Sought) -> _Found:
+def _behind_alias(graph: Linked, sought: _Sought) -> _Found:
     """Resolves an alias whose import was followed to a file."""
     found = [
         (row, symbol)
@@ -114,7 +112,7 @@ def _behind_alias(graph: "Graph", sought: _Sought) -> _Found:
     return row, symbol, np.ones(len(row))
 
 
-def _by_import(graph: "Graph", sought: _Sought) -> _Found:
+def _by_import(graph: Linked, sought: _Sought) -> _Found:
     """Resolves `save()` and `store.save()` by following the import of `save` or `store`."""
     is_spelled_out = (sought.qualifier > NONE) == sought.is_member
     rows = np.flatnonzero(
@@ -126,7 +124,7 @@ def _by_import(graph: "Graph", sought: _Sought) -> _Found:
     return rows[hit[kept]], symbol[kept], (symbol[kept] != NONE).astype(np.float64)
 
 
-def _in_own_class(graph: "Graph", sought: _Sought) -> _Found:
+def _in_own_class(graph: Linked, sought: _Sought) -> _Found:
     """Resolves `self.save()`, and a bare `save()` where the language allows it."""
     is_bare = (sought.qualifier == NONE) & ~sought.is_member & graph.files.implicit_self[sought.file]
     is_bare &= (
@@ -136,14 +134,14 @@ def _in_own_class(graph: "Graph", sought: _Sought) -> _Found:
     return _members(graph, sought, rows, _class_around(graph, sought.user[rows]))
 
 
-def _in_base_class(graph: "Graph", sought: _Sought) -> _Found:
+def _in_base_class(graph: Linked, sought: _Sought) -> _Found:
     """Resolves `super.save()`."""
     rows = np.flatnonzero((sought.qualifier == SUPER) & (sought.user != NONE))
     child, bases = graph.classes.bases_of(_class_around(graph, sought.user[rows]))
     return _members(graph, sought, rows[child], bases)
 
 
-def _in_named_class(graph: "Graph", sought: _Sought) -> _Found:
+def _in_named_class(graph: Linked, sought: _Sought) -> _Found:
     """Resolves `Store.save()`."""
     rows = np.flatnonzero(sought.qualifier > NONE)
     return _members(
@@ -151,7 +149,7 @@ def _in_named_class(graph: "Graph", sought: _Sought) -> _Found:
     )
 
 
-def _in_named_module(graph: "Graph", sought: _Sought) -> _Found:
+def _in_named_module(graph: Linked, sought: _Sought) -> _Found:
     """Resolves `store.save()` where the file imports `store`, and an alias whose module is known."""
     files, symbols, mentions = graph.files, graph.symbols, graph.mentions
     qualifies = flags_for(sought.qualifier[sought.qualifier > NONE], len(graph.words.number))
@@ -178,7 +176,7 @@ def _in_named_module(graph: "Graph", sought: _Sought) -> _Found:
     return row[kept], symbol[kept], _shared_among_rivals(graph, row[kept], symbol[kept])
 
 
-def _in_class_spelled_alike(graph: "Graph", sought: _Sought) -> _Found:
+def _in_class_spelled_alike(graph: Linked, sought: _Sought) -> _Found:
     """Resolves `self.order_store.save()` to `OrderStore.save`."""
     rows = np.flatnonzero((sought.qualifier > NONE) & sought.is_member)
     variables, of_row = np.unique(sought.qualifier[rows], return_inverse=True)
@@ -192,7 +190,7 @@ def _in_class_spelled_alike(graph: "Graph", sought: _Sought) -> _Found:
     return row, symbol, _INFERRED * confidence
 
 
-def _in_class_nearby(graph: "Graph", sought: _Sought) -> _Found:
+def _in_class_nearby(graph: Linked, sought: _Sought) -> _Found:
     """Resolves `item.save()` by the classes that the same function names, as in `item: Store`."""
     mentions, words = graph.mentions, len(graph.words.number)
     on_variable = sought.is_member & ~sought.is_chained & (sought.qualifier >= NONE)
@@ -210,7 +208,7 @@ def _in_class_nearby(graph: "Graph", sought: _Sought) -> _Found:
     return row, symbol, _INFERRED * confidence
 
 
-def _by_link(graph: "Graph", sought: _Sought) -> _Found:
+def _by_link(graph: Linked, sought: _Sought) -> _Found:
     """Gives a use the links of its file's mention."""
     links, sites, symbols, words = graph.links, graph.sites, graph.symbols, graph.words
     mention = graph.mentions.of_use[sought.use]
@@ -233,7 +231,7 @@ def _by_link(graph: "Graph", sought: _Sought) -> _Found:
     return row, symbol, confidence
 
 
-def _lacks_import(graph: "Graph", sought: _Sought, symbol: Numbers, is_guess: Mask) -> Mask:
+def _lacks_import(graph: Linked, sought: _Sought, symbol: Numbers, is_guess: Mask) -> Mask:
     """Marks the uses that would need an import to mean the symbol beside them, and shows none."""
     imports, mentions, file = graph.imports, graph.mentions, sought.file
     needs_one = graph.files.lists_imports[file] & imports.has_any[file] & (graph.symbols.file[symbol] != file)
@@ -258,14 +256,14 @@ _RULES: tuple[tuple[_Rule, bool], ...] = (
 )
 
 
-def _members(graph: "Graph", sought: _Sought, rows: Numbers, classes: Numbers) -> _Found:
+def _members(graph: Linked, sought: _Sought, rows: Numbers, classes: Numbers) -> _Found:
     """Looks for the word of each of `rows` in the class beside it."""
     hit, symbol = graph.classes.look_up(classes, sought.word[rows])
     row, symbol = np.divmod(np.unique(pair_keys(rows[hit], symbol)), 2**32)
     return row, symbol, _shared_among_rivals(graph, row, symbol)
 
 
-def _shared_among_rivals(graph: "Graph", row: Numbers, symbol: Numbers) -> Weights:
+def _shared_among_rivals(graph: Linked, row: Numbers, symbol: Numbers) -> Weights:
     """Divides each use's confidence among its symbols. Overloads and prototypes are not rivals."""
     is_member = graph.symbols.owner[symbol] != NONE
     place = np.where(is_member, graph.classes.of_member[symbol], graph.symbols.file[symbol])
@@ -274,7 +272,7 @@ def _shared_among_rivals(graph: "Graph", row: Numbers, symbol: Numbers) -> Weigh
     return share
 
 
-def _class_around(graph: "Graph", user: Numbers) -> Numbers:
+def _class_around(graph: Linked, user: Numbers) -> Numbers:
     own = graph.classes.named[user]
     return np.where(own != NONE, own, graph.classes.of_member[user])
 

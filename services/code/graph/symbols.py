@@ -11,6 +11,7 @@ from elbowroom.services.code.files.hints import Hints, linguist_attribute
 from elbowroom.services.code.graph.classes import Classes, gather_classes
 from elbowroom.services.code.graph.importance import importance_of
 from elbowroom.services.code.graph.imports import Imports
+from elbowroom.services.code.graph.linked import Linked
 from elbowroom.services.code.graph.links import (
     Linkable,
     Links,
@@ -58,11 +59,16 @@ class Graph:
     importance: Weights
 
     @cached_property
-    def classes(self) -> Classes:
+    def linked(self) -> Linked:
+        classes = gather_classes(self.words, self.files, self.symbols, self.sites, self.links, self.imports)
+        flat = Linked._make([*(getattr(self, name) for name in Linked._fields[:-1]), classes])
         if not len(self.subtypes):
-            return gather_classes(self.words, self.files, self.symbols, self.sites, self.links, self.imports)
-        flat = evolve(self, subtypes=self.subtypes[:0])
-        return flat.classes.deriving(*resolve_bases(flat, self.subtypes))
+            return flat
+        return flat._replace(classes=classes.deriving(*resolve_bases(flat, self.subtypes)))
+
+    @property
+    def classes(self) -> Classes:
+        return self.linked.classes
 
     @cached_property
     def similarity(self) -> Similarity:

@@ -23,12 +23,16 @@ class OutlineCache:
     """An SQLite cache whose methods block. Threads and processes can share it."""
 
     def __init__(self, path: Path, max_bytes: int = MAX_BYTES) -> None:
-        self._file = CacheFile(path, max_bytes)
+        self._file = CacheFile(path, max_bytes, FORMAT)
 
     @property
     def last_error(self) -> str | None:
         """Why the cache is not working, if it is not."""
         return self._file.last_error
+
+    def erase_outdated(self) -> None:
+        """Erases outlines of another format, which may hold what this one hides."""
+        self._file.erase_outdated()
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, Outline]:
         """Returns the outlines that are cached under any of `keys`."""

@@ -26,7 +26,7 @@ _KINDS = {
     "member": SymbolKind.CONSTANT,
     "scope": None,
 }
-_SPANS = ("comment", "string", "code", "local", "import", "test", "annotation", "macro", "base")
+_SPANS = ("comment", "string", "literal", "code", "local", "import", "test", "annotation", "macro", "base")
 
 # One match is one imported or exported name. Each of these gets a span from it, empty if the part is absent.
 BINDING_PARTS = ("alias", "export", "original", "module", "default")

@@ -15,6 +15,7 @@ from elbowroom.services.code.parse.components import split_component
 from elbowroom.services.code.parse.definitions import Definition, find_definitions
 from elbowroom.services.code.parse.languages import Language, languages
 from elbowroom.services.code.parse.lexicon import Lexicon
+from elbowroom.services.code.parse.literals import hide_strings, mark_strings
 from elbowroom.services.code.parse.notebooks import NotebookError, code_of_notebook
 from elbowroom.services.code.parse.outline import FILE_NAME, NONE, SYMBOL_COLUMNS, Outline, SymbolKind, Trait
 from elbowroom.services.code.parse.passages import SourceLines, gather_terms
@@ -31,6 +32,8 @@ _HEADER_BYTES = 1000
 
 # A grammar leaves the text of a C macro whole, with these in it.
 _COMMENT_OR_STRING = re.compile(rb'//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"')
+
+_QUOTED = re.compile(rb"""["'`]""")
 
 
 def extract(language: Language, content: bytes) -> Outline:
@@ -62,7 +65,9 @@ def extract(language: Language, content: bytes) -> Outline:
 def _outline(
     language: Language, source: bytes, definitions: list[Definition], spans: dict[str, list[Span]]
 ) -> Outline:
-    uncommented = erase(source, spans["comment"] + spans["annotation"] + spans["branch"])
+    comments = spans["comment"] + spans["annotation"] + spans["branch"]
+    uncommented = erase(source, comments)
+    marked = erase(mark_strings(source, spans["string"], spans["literal"]), comments)
     outside_tests = erase(source, spans["test"]) if spans["test"] else source
     generated = Trait.GENERATED if _GENERATED.search(source, 0, _HEADER_BYTES) else 0
     lexicon = Lexicon(language)
@@ -75,14 +80,14 @@ def _outline(
     for definition in definitions:
         if definition.kind is None:
             continue
-        line = _signature_of(language, definition.kind, definition, uncommented)
+        line = _signature_of(language, definition.kind, definition, marked)
         preamble = lines.preamble_start(definition)
         first = lines.at(definition.start)
         place = array("i", (lines.at(preamble), first, lines.at(definition.end - 1) - first + 1))
         # A prototype and its definition, or the two arms of an #if, are one symbol, placed at the longer.
         number = numbers.setdefault((definition.owner, line), len(numbers))
         if number == len(names):
-            names.append(clip(one_line(_text(definition.name)), LONGEST))
+            names.append(_name_of(language, definition, marked))
             word = lexicon.word_for(definition.name)
             owner = (
                 lexicon.word_for(definition.owner)
@@ -131,6 +136,14 @@ def _outline(
     )
 
 
+def _name_of(language: Language, definition: Definition, marked: bytearray) -> str:
+    """Returns a definition's name. A computed one, such as `['total']`, may hold a string."""
+    start, end = definition.name_span
+    if _QUOTED.search(definition.name):
+        return clip(one_line(_text(hide_strings(marked[start:end], language.quotes))), LONGEST)
+    return clip(one_line(_text(definition.name)), LONGEST)
+
+
 def _signature_of(language: Language, kind: SymbolKind, definition: Definition, source: bytearray) -> str:
     if definition.name == FILE_NAME.encode():
         return f"component {FILE_NAME}"
@@ -140,7 +153,8 @@ def _signature_of(language: Language, kind: SymbolKind, definition: Definition, 
     owner = b"" if definition.names_its_owner else definition.owner
     if definition.qualifier not in (b"", owner):
         owner = b".".join(filter(None, (owner, definition.qualifier)))
-    return signature(language, kind, _text(b" ".join(before)), _text(owner), _text(rest))
+    parts = (_text(hide_strings(part, language.quotes)) for part in (b" ".join(before), owner, rest))
+    return signature(language, kind, *parts)
 
 
 def _split_by_definition(

@@ -65,6 +65,7 @@ class Language(NamedTuple):
     package_stem: str = ""
     bare_calls: bool = False
     word_characters: str = "$"
+    quotes: str = "\"'`"
 
 
 @cache

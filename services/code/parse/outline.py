@@ -3,8 +3,8 @@
 from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
-# Part of every cache key. Raise it when the same source and rules would give another outline.
-FORMAT = 10
+# Raise it when the same source and rules would give another outline. A cache of another format is emptied.
+FORMAT = 11
 
 # Stands for no symbol (code at the top of a file) and for no word (a symbol without an owner).
 NONE = -1
