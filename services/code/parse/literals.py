@@ -45,7 +45,7 @@ def _replacement(match: re.Match[bytes]) -> bytes:
 
 @cache
 def _string_pattern(quotes: str) -> re.Pattern[bytes]:
-    """Returns a pattern for adjacent strings, or a character. A string that is never closed runs to the end."""
+    """Returns a pattern for adjacent strings, or a character. An unclosed string runs to the end."""
     delimiters = [quote * length for quote in quotes for length in (3, 1)]
     strings = "|".join(rf"{each}(?:\\.|[^\\])*?(?:{each}|\\?\Z)" for each in delimiters)
     character = "(?!)" if "'" in quotes else r"'\\?.'"

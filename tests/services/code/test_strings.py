@@ -31,8 +31,8 @@ HIDDEN = [
     ("elixir", 'def f("SECRET" <> rest, a \\\\ ~s(SECRET)), do: 1', "def f('…' <> rest, a \\\\ ~s('…'))"),
     (
         "kotlin",
-        'class A(val k: String = """SECRET""") : B("SECRET")',
-        "class A(val k: String = '…') : B('…')",
+        'class A(k: String = """SECRET""") : B("SECRET")',
+        "class A(k: String = '…') : B('…')",
     ),
     ("scala", 'def f(a: String = s"SECRET", b: Char = \'"\') = 1', "def f(a: String = s'…', b: Char = '\"')"),
     ("swift", 'func f(a: String = #"a"SECRET"#) {}', "func f(a: String = '…')"),
