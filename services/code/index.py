@@ -22,6 +22,7 @@ class Index:
     corpus: Corpus
     skipped: Mapping[str, str]
     unsupported: Mapping[str, int]
+    private: int  # How many files and outermost folders the user's settings exclude.
     progress: tuple[int, int]  # Source files read, and in all.
     finished: bool
 
@@ -49,4 +50,6 @@ def build_index(
     else:
         corpus = corpus_of(graph, history, last.corpus if last else None)
     progress = len(outlines), len(found.sources)
-    return Index(found.root, graph, history, corpus, skipped, found.unsupported, progress, finished)
+    return Index(
+        found.root, graph, history, corpus, skipped, found.unsupported, found.private, progress, finished
+    )

@@ -11,17 +11,31 @@ import click
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.code import CODE_INDEX
+from elbowroom.protocol.messages.settings import GetSettings, Settings
 from elbowroom.protocol.wire import Hello
 from elbowroom.services.client.roots import absolute_path
 from elbowroom.services.code.actor import CodeIndex
 from elbowroom.services.code.tools import MapArguments, map_project
+from elbowroom.services.runtime.actor import Actor, handler
 from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.runtime.supervisor import Child, Supervisor
+from elbowroom.services.storage.files import load_config
 from elbowroom.services.storage.home import Home
 from elbowroom.services.toolkit.tool import Call, Progress
 
 if TYPE_CHECKING:
     from rich.status import Status
+
+
+class _FixedSettings(Actor):
+    """Answers with the settings as they were when the command started."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    @handler
+    async def _get_settings(self, request: GetSettings) -> Settings:
+        return self._settings
 
 
 def print_map(project: str, seeds: tuple[str, ...], budget: int | None, **options: Any) -> None:
@@ -43,15 +57,21 @@ def print_map(project: str, seeds: tuple[str, ...], budget: int | None, **option
             if os.isatty(2):
                 spinner().update(message)
 
-        result = anyio.run(_map, client, arguments, show)
+        result = anyio.run(_map, Settings(load_config(Home.locate())), client, arguments, show)
     if isinstance(result, Refusal):
         raise result
     click.echo(result)
 
 
-async def _map(client: Hello, arguments: MapArguments, progress: Progress) -> str | Refusal:
+async def _map(
+    settings: Settings, client: Hello, arguments: MapArguments, progress: Progress
+) -> str | Refusal:
     mesh = Mesh()
-    async with Supervisor(mesh).running([Child(CODE_INDEX, lambda: CodeIndex(Home.locate()))]):
+    actors = [
+        Child(GetSettings.to, lambda: _FixedSettings(settings)),
+        Child(CODE_INDEX, lambda: CodeIndex(Home.locate(), mesh)),
+    ]
+    async with Supervisor(mesh).running(actors):
         try:
             return await map_project(arguments, Call(mesh, client, progress), partial_after=math.inf)
         except Refusal as refusal:

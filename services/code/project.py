@@ -1,6 +1,6 @@
 """Brings one project's index up to date, reading only the files that changed."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import partial
 from operator import attrgetter
 
@@ -9,6 +9,7 @@ from anyio import to_thread
 
 from elbowroom.services.code.files import git
 from elbowroom.services.code.files.ignore_walk import IgnoreWalker
+from elbowroom.services.code.files.private import PrivatePaths
 from elbowroom.services.code.files.sources import (
     SourceFile,
     SourceListing,
@@ -45,7 +46,8 @@ class Project:
     Only one `refresh` may run at a time. Threads read the state, and the event loop alone writes it.
     """
 
-    def __init__(self, root: str, cache: OutlineCache, pool: ParserPool) -> None:
+    def __init__(self, root: str, cache: OutlineCache, pool: ParserPool, exclude: Sequence[str] = ()) -> None:
+        self.exclude = exclude  # The patterns of the user's setting.
         self.index: Index | None = None
         self._root = root
         self._cache = cache
@@ -102,12 +104,13 @@ class Project:
             listed, head = await _in_thread(_ask_git, self._root)
         if listed != self._listed:  # The strings that are already keys are the fastest to look up.
             self._listed = listed
-        paths = self._walker.list_files() if self._listed is None else self._listed
-        listing = await _in_thread(list_sources, self._root, paths, unchanged)
+        private = await _in_thread(PrivatePaths, self._root, self.exclude)
+        paths = self._walker.list_files(private) if self._listed is None else self._listed
+        listing = await _in_thread(list_sources, self._root, paths, unchanged, private)
         return listing, head, await _in_thread(_among, self._outlines, unchanged, listing.sources)
 
     async def _read_history(self, head: str | None) -> None:
-        self._commits = await _in_thread(git.recent_commits, self._root)
+        self._commits = await _in_thread(_public_commits, self._root, self.exclude)
         self._head = head
 
     async def _read_batches(self, batches: Iterator[_Batch]) -> None:
@@ -137,6 +140,13 @@ def _ask_git(root: str) -> tuple[list[str] | None, str | None]:
     """Returns the project's paths and its HEAD commit, or None for each outside a repository."""
     listed = git.list_files(root)
     return listed, None if listed is None else git.head(root)
+
+
+def _public_commits(root: str, exclude: Sequence[str]) -> list[git.Commit]:
+    """Returns the recent commits without their excluded paths, and without those that changed no other."""
+    private = PrivatePaths(root, exclude)
+    commits = (each._replace(paths=list(private.shown(each.paths))) for each in git.recent_commits(root))
+    return [commit for commit in commits if commit.paths]
 
 
 def _among(

@@ -7,14 +7,20 @@ from attrs import frozen
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.fields import argument
 from elbowroom.protocol.messages.code import DrawMap, Refresh
+from elbowroom.protocol.messages.settings import GetSettings
 from elbowroom.services.code.files.project_root import locate_project
 from elbowroom.services.code.rank.render import DEFAULT_TOKENS
-from elbowroom.services.code.rank.seeds import MAX_ANCHORS
+from elbowroom.services.code.rank.seeds import check_count
 from elbowroom.services.code.search.query import MAX_QUERY_CHARACTERS
+from elbowroom.services.host.exclusions import client_exclusions
 from elbowroom.services.toolkit.budget import budget_argument
 from elbowroom.services.toolkit.tool import MAX_WAIT_SECONDS, Call, tool
 
 _PROGRESS_EVERY = 0.5
+
+# The longest path that Linux opens, and room for a hundred seeds or globs that are long paths.
+_LONGEST_PATH = 4096
+_LONGEST_LIST = 40_000
 
 
 @frozen
@@ -38,15 +44,10 @@ async def repo_map(arguments: MapArguments, call: Call) -> str:
 
 async def map_project(arguments: MapArguments, call: Call, partial_after: float) -> str:
     """Returns the whole map, or a partial one if indexing takes over `partial_after` seconds."""
-    if len(arguments.seed_anchors) > MAX_ANCHORS:
-        raise Refusal(f"seed_anchors: at most {MAX_ANCHORS}. A folder's path stands for all its files.")
-    query = arguments.query or ""
-    if len(query) > MAX_QUERY_CHARACTERS:
-        raise Refusal(f"query: at most {MAX_QUERY_CHARACTERS:,} characters, not {len(query):,}.")
-    if arguments.outline and query.strip():
-        raise Refusal("outline: lists whole files, so it takes no query. Find the file first, then seed it.")
+    _check(arguments)
+    exclude = client_exclusions((await call.mesh.ask(GetSettings())).config.exclude)
     since = anyio.current_time()
-    root = await to_thread.run_sync(locate_project, arguments.project, call.client)
+    root = await to_thread.run_sync(locate_project, arguments.project, call.client, exclude)
     reported = -1
     while not (state := await call.mesh.ask(Refresh(root, since, _PROGRESS_EVERY))).finished:
         if state.done > reported:
@@ -60,9 +61,25 @@ async def map_project(arguments: MapArguments, call: Call, partial_after: float)
         since,
         arguments.seed_anchors,
         arguments.token_budget,
-        query=query,
+        query=arguments.query or "",
         changed=arguments.changed or "",
         exclude=arguments.exclude,
         outline=arguments.outline,
     )
     return await call.mesh.ask(request)
+
+
+def _check(arguments: MapArguments) -> None:
+    """Refuses arguments that are too long or that conflict, before anything is indexed."""
+    check_count(arguments.seed_anchors)
+    for name, texts, limit in (
+        ("project", [arguments.project or ""], _LONGEST_PATH),
+        ("seed_anchors", arguments.seed_anchors, _LONGEST_LIST),
+        ("query", [arguments.query or ""], MAX_QUERY_CHARACTERS),
+        ("changed", [arguments.changed or ""], _LONGEST_PATH),
+        ("exclude", arguments.exclude, _LONGEST_LIST),
+    ):
+        if (length := sum(map(len, texts))) > limit:
+            raise Refusal(f"{name}: at most {limit:,} characters, not {length:,}.")
+    if arguments.outline and (arguments.query or "").strip():
+        raise Refusal("outline: lists whole files, so it takes no query. Find the file first, then seed it.")

@@ -84,7 +84,7 @@ class System:
             Child("scanner", lambda: Scanner(self.home, self.mesh)),
             Child("tree", lambda: TreeState(self.mesh)),
             Child("duplicates", lambda: DuplicateFinder(self.home, self.mesh)),
-            Child(CODE_INDEX, lambda: CodeIndex(self.home)),
+            Child(CODE_INDEX, lambda: CodeIndex(self.home, self.mesh)),
         ]
 
     def daemon_actors(self) -> list[Child]:

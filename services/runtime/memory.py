@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+from collections.abc import Hashable
 
 import anyio
 
@@ -20,18 +21,18 @@ class EvictionPolicy:
 
     def __init__(self, idle_limit: float) -> None:
         self._idle_limit = idle_limit
-        self._last_used: dict[str, float] = {}
-        self._sizes: dict[str, int] = {}
+        self._last_used: dict[Hashable, float] = {}
+        self._sizes: dict[Hashable, int] = {}
 
-    def use(self, key: str, size: int | None = None) -> None:
+    def use(self, key: Hashable, size: int | None = None) -> None:
         """Notes a use and, if it is given, the new estimate of the bytes held."""
         self._last_used[key] = anyio.current_time()
         self._sizes[key] = self._sizes.get(key, 0) if size is None else size
 
-    def forget(self, key: str) -> None:
+    def forget(self, key: Hashable) -> None:
         del self._last_used[key], self._sizes[key]
 
-    def should_drop(self, key: str) -> bool:
+    def should_drop(self, key: Hashable) -> bool:
         idle = anyio.current_time() - self._last_used[key]
         newer = sum(
             self._sizes[other] for other, used in self._last_used.items() if used > self._last_used[key]
@@ -39,7 +40,7 @@ class EvictionPolicy:
         crowded_out = newer > 0 and newer + self._sizes[key] > MEMORY_LIMIT
         return idle >= (IN_USE_FOR if crowded_out else self._idle_limit)
 
-    def next_check(self, key: str) -> float:
+    def next_check(self, key: Hashable) -> float:
         """Returns the time at which to call `should_drop` again."""
         return min(self._last_used[key] + self._idle_limit, anyio.current_time() + IN_USE_FOR)
 

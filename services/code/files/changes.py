@@ -1,6 +1,7 @@
 """Finds the lines of the working tree that a revision range, or uncommitted work, has touched."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 from attrs import frozen
@@ -9,6 +10,7 @@ from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.text import escape, quoted
 from elbowroom.services.code.files import git
 from elbowroom.services.code.files.diffs import PATCH_OPTIONS, Lines, follow_all, read_patch
+from elbowroom.services.code.files.private import PrivatePaths
 from elbowroom.services.host.git import GitError, GitFailedError, ask_git
 
 _RANGE = re.compile(r"(.*?)\s*(\.\.\.?)\s*(.*)", re.DOTALL)
@@ -21,19 +23,25 @@ class Changes:
     revisions: str
     lines: dict[str, Lines]
     untracked: list[str]
+    private: int = 0  # How many excluded files and folders may have changed too.
 
 
-def find_changes(root: str, revisions: str) -> Changes:
-    """Reads `revisions` as `git diff` does: one against the working tree, and two against each other."""
+def find_changes(root: str, revisions: str, exclude: Sequence[str] = ()) -> Changes:
+    """Reads `revisions` as `git diff` does: one against the working tree, and two against each other.
+
+    Files that the patterns in `exclude` cover are neither compared nor named.
+    """
+    private = PrivatePaths(root, exclude)
     revisions = revisions.strip().strip("\"'`").strip()
     try:
         ask_git(root, "rev-parse", "--show-toplevel")
         old, new = _ends_of(root, revisions)
         if new is None:
             untracked = ask_git(root, "ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]
-            return Changes(revisions, _touched(_patch_to_working_tree(root, old)), untracked)
-        lines = _touched(ask_git(root, "diff-tree", "-r", *PATCH_OPTIONS, old, new, "--"))
-        return Changes(revisions, follow_all(lines, read_patch(_patch_to_working_tree(root, new))), [])
+            lines, untracked = _touched(_patch(root, private, old)), list(private.shown(untracked))
+            return Changes(revisions, lines, untracked, len(private.met))
+        lines, left_out = _touched(_patch(root, private, old, new)), len(private.met)
+        return Changes(revisions, follow_all(lines, read_patch(_patch(root, private, new))), [], left_out)
     except GitError as error:
         raise Refusal(f"changed: the changes in {escape(root)} cannot be read, as {error}.") from None
 
@@ -79,9 +87,16 @@ def _empty_tree(root: str) -> str:
     return ask_git(root, "hash-object", "-t", "tree", "--stdin").strip()
 
 
-def _patch_to_working_tree(root: str, commit: str) -> str:
-    """Compares a commit with the working tree, with no filters: those are the repository's programs."""
+def _patch(root: str, private: PrivatePaths, *commits: str) -> str:
+    """Compares two commits, or one with the working tree. No filter runs: those are the repository's."""
     keys = ask_git(root, "config", "--list", "--name-only", "-z").split("\0")
     filters = {key.rpartition(".")[0] for key in keys if key.startswith("filter.")}
     off = {f"{name}.{key}": "" for name in filters for key in ("clean", "smudge", "process", "required")}
-    return ask_git(root, "diff-index", *PATCH_OPTIONS, commit, "--", settings=off)
+    command = ("diff-index",) if len(commits) == 1 else ("diff-tree", "-r")
+    unread = []
+    if private:  # To list the names, git opens no file.
+        names = ask_git(root, *command, "--name-only", "-z", "--relative", *commits, "--", settings=off)
+        covering = set(filter(None, map(private.covering, names.split("\0"))))
+        private.met |= covering
+        unread = [f":(exclude,literal){path}" for path in sorted(covering)]
+    return ask_git(root, *command, *PATCH_OPTIONS, *commits, "--", *unread, settings=off)

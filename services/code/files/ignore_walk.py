@@ -8,9 +8,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.text import escape
 from elbowroom.services.code.files.ignore_rules import IgnoreRule, parse_rules
+from elbowroom.services.code.files.private import PrivatePaths
+from elbowroom.services.code.files.sources import is_in_cloud
 from elbowroom.services.code.files.stamps import Stamp, raw_stamp, stamp_of
-from elbowroom.services.host.placeholders import is_placeholder
 
 LARGEST_IGNORE_FILE = 2**20
 
@@ -36,8 +39,11 @@ class IgnoreWalker:
         self._folders: dict[str, _Folder] = {}
         self._parsed: dict[str, list[IgnoreRule]] = {}
 
-    def list_files(self) -> Iterator[str]:
-        """Yields paths relative to the root. A worktree, a submodule or an unreadable folder ends in `/`."""
+    def list_files(self, private: PrivatePaths | None = None) -> Iterator[str]:
+        """Yields paths relative to the root.
+
+        A folder that is not entered ends in `/`: a worktree, a submodule, an unreadable or a `private` one.
+        """
         seen = {}
         pending = [(self._root, self._rules_above())]
         while pending:
@@ -49,7 +55,10 @@ class IgnoreWalker:
                 continue
             yield from folder.files
             for child in folder.folders:
-                pending.append((child, folder.rules))
+                if private and private.covering(relative := child.removeprefix(self._root)):
+                    yield relative
+                else:
+                    pending.append((child, folder.rules))
         self._folders = seen
 
     def _visit(self, path: str, above: _Rules) -> _Folder:
@@ -94,15 +103,20 @@ class IgnoreWalker:
 
 
 def _rules_in(folder: str) -> _Rules:
+    """Reads a folder's `.gitignore`. As in git, a link or an unreadable file has no rules."""
     path = folder + ".gitignore"
     if not os.access(path, os.R_OK):  # Most folders have none, and this says so without an exception.
         return ()
     with suppress(OSError):
         status = os.lstat(path)
-        if (
-            stat.S_ISREG(status.st_mode)
-            and status.st_size <= LARGEST_IGNORE_FILE
-            and not is_placeholder(status)
-        ):
-            return ((folder, Path(path).read_text(encoding="utf-8-sig", errors="surrogateescape")),)
+        if not stat.S_ISREG(status.st_mode):
+            return ()
+        if status.st_size > LARGEST_IGNORE_FILE:
+            raise Refusal(
+                f"{escape(path)} is over {LARGEST_IGNORE_FILE // 2**20} MiB, the limit outside a repository, "
+                "so it is not known what to ignore. Shorten it, or run `git init`."
+            )
+        if is_in_cloud(path, status):
+            raise Refusal(f"{escape(path)} is in the cloud, so it is not known what to ignore. Download it.")
+        return ((folder, Path(path).read_text(encoding="utf-8-sig", errors="surrogateescape")),)
     return ()

@@ -1,18 +1,22 @@
 """Resolves the `project` argument to a folder, and checks that the caller may map it."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
+from elbowroom.native.real_paths import real_path
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.remote import is_remote
 from elbowroom.protocol.text import escape, quoted, unescape
 from elbowroom.protocol.wire import Hello
+from elbowroom.services.code.files.private import PrivatePaths
 
 
-def locate_project(given: str | None, client: Hello) -> str:
+def locate_project(given: str | None, client: Hello, exclude: Sequence[str] = ()) -> str:
     """Returns the project's canonical path, which must lie in the client's working directory or root.
 
-    Symbolic links are resolved first, so none can lead outside those boundaries.
+    Symbolic links are resolved first, so none can lead outside those boundaries, or into a folder that
+    the patterns in `exclude` cover.
     """
     boundaries = _boundaries(client)
     home = os.path.realpath(Path.home())
@@ -32,9 +36,12 @@ def locate_project(given: str | None, client: Hello) -> str:
             f"project: {quoted(given)} is outside {' and '.join(map(escape, dict.fromkeys(boundaries)))}. "
             "The user can allow a folder by starting the server as `elbowroom mcp FOLDER`."
         )
-    root = next(filter(os.path.exists, allowed), None)
-    if root is None:
-        raise Refusal(f"project: {escape(allowed[0])} does not exist.")
+    root = next(filter(os.path.exists, allowed), allowed[0])
+    # Said before anything else, which would tell what an excluded folder holds.
+    if PrivatePaths(real_path(root) if exclude else root, exclude).covers_root:
+        raise Refusal("project: that folder is excluded by the user's settings, so nothing in it was read.")
+    if not os.path.exists(root):
+        raise Refusal(f"project: {escape(root)} does not exist.")
     if not os.path.isdir(root):
         raise Refusal(f"project: {escape(root)} is a file. Pass its folder, and the file in seed_anchors.")
     if _holds_home(root):

@@ -14,6 +14,7 @@ from elbowroom.native.mounts import mount_of, read_mounts
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.text import escape
 from elbowroom.services.code.files.hints import ATTRIBUTES, READMES, AttributesFile, Hints, folders_above
+from elbowroom.services.code.files.private import PrivatePaths
 from elbowroom.services.code.files.stamps import Stamp, raw_stamp, stamp_of
 from elbowroom.services.code.parse.languages import (
     UNSUPPORTED_EXTENSIONS,
@@ -62,6 +63,7 @@ class SourceListing:
     skipped: dict[str, str] = Factory(dict)  # The reason, by path.
     unsupported: Counter[str] = Factory(Counter)  # Files, by extension.
     hints: Hints = Hints()
+    private: int = 0  # How many files and outermost folders the user's settings exclude.
 
 
 def unchanged_sources(listing: SourceListing) -> dict[str, SourceFile]:
@@ -81,10 +83,14 @@ def unchanged_sources(listing: SourceListing) -> dict[str, SourceFile]:
 
 
 def list_sources(
-    root: str, paths: Iterable[str], unchanged: Mapping[str, SourceFile] | None = None
+    root: str,
+    paths: Iterable[str],
+    unchanged: Mapping[str, SourceFile] | None = None,
+    private: PrivatePaths | None = None,
 ) -> SourceListing:
     """Classifies `paths`, which are relative to `root`. A project over the file limits is refused."""
     unchanged = unchanged or {}
+    private = private or PrivatePaths(root)
     found = SourceListing(root)
     supported = by_extension()
     hint_paths = []
@@ -95,7 +101,7 @@ def list_sources(
         parent, _, name = folder.rpartition("/")
         return bool(folder) and (name == ".." or leads_out(parent) or os.path.islink(f"{root}/{folder}"))
 
-    for count, path in enumerate(paths, start=1):
+    for count, path in enumerate(private.shown(paths), start=1):
         folder, _, name = path.rpartition("/")
         if (known := unchanged.get(path)) and not leads_out(folder):
             found.sources[path] = known
@@ -118,7 +124,7 @@ def list_sources(
                 f"{escape(root)} is too large to map: the limits are {MAX_SOURCE_FILES:,} source files and "
                 f"{MAX_LISTED_FILES:,} files in all. Pass one of its folders as project."
             )
-    return evolve(found, hints=_read_hints(root, hint_paths))
+    return evolve(found, hints=_read_hints(root, hint_paths), private=len(private.met))
 
 
 def read_source(root: str, path: str, size: int) -> bytes | None:
@@ -156,13 +162,14 @@ def _open_plain_file(path: str, flags: int) -> int:
 
 def _add_if_script(found: SourceListing, path: str) -> None:
     with suppress(OSError):
-        if _is_in_cloud(f"{found.root}/{path}", os.lstat(f"{found.root}/{path}")):
+        if is_in_cloud(f"{found.root}/{path}", os.lstat(f"{found.root}/{path}")):
             found.skipped[path] = _IN_CLOUD
         elif language := language_of_script(read_source(found.root, path, _FIRST_LINE_BYTES) or b""):
             _add_file(found, path, language)
 
 
-def _is_in_cloud(path: str, status: os.stat_result) -> bool:
+def is_in_cloud(path: str, status: os.stat_result) -> bool:
+    """Says whether reading a file would download it."""
     if not is_placeholder(status):
         return False
     mount = mount_of(path, read_mounts()) if status.st_size < _NTFS_RECORD_BYTES else None
@@ -180,7 +187,7 @@ def _add_file(found: SourceListing, path: str, language: Language) -> None:
         return
     if not stat.S_ISREG(status.st_mode):
         found.skipped[path] = "symlink" if stat.S_ISLNK(status.st_mode) else "not a file"
-    elif _is_in_cloud(f"{found.root}/{path}", status):
+    elif is_in_cloud(f"{found.root}/{path}", status):
         found.skipped[path] = _IN_CLOUD
     elif status.st_size > (limit := MAX_NOTEBOOK_BYTES if language.notebook else MAX_FILE_BYTES):
         found.skipped[path] = f"over {limit // 2**20} MiB"

@@ -79,13 +79,16 @@ def _query_notes(index: Index, focus: Focus) -> Iterator[str]:
 def _change_notes(focus: Focus) -> Iterator[str]:
     changes = focus.options.changes
     if changes and not changes.lines and not changes.untracked:
-        yield f"No file is changed in {quoted(changes.revisions)}."
+        but = ", unless it is an excluded one" if changes.private else ""
+        yield f"No file is changed in {quoted(changes.revisions)}{but}."
     if focus.changed_elsewhere:
         yield f"Changed outside any symbol that is mapped now: {listed_paths(focus.changed_elsewhere)}."
 
 
 def _omissions(index: Index) -> Iterable[str]:
     """Yields sentences on the files that were skipped or are in unsupported languages."""
+    if index.private:
+        yield f"The user's settings exclude {counted(index.private, 'file or folder', 'files or folders')}."
     if index.skipped:
         skipped = sorted(index.skipped.items())
         described = _examples(f"{clip(escape(path), _NAMES_LENGTH)} ({reason})" for path, reason in skipped)

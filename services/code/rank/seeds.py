@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from attrs import Factory, frozen
 
+from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.text import unescape
 from elbowroom.services.code.graph.lines import symbols_at
 from elbowroom.services.code.graph.symbols import Graph
@@ -66,6 +67,12 @@ def resolve(graph: Graph, root: str, anchors: Sequence[str], excluded: Mask) -> 
     return seeds
 
 
+def check_count(anchors: Sequence[str]) -> None:
+    """Refuses more anchors than the limit."""
+    if len(anchors) > MAX_ANCHORS:
+        raise Refusal(f"seed_anchors: at most {MAX_ANCHORS}. A folder's path stands for all its files.")
+
+
 def near_matches(graph: Graph, anchor: str) -> list[str]:
     """Suggests the most important names that contain the anchor's words, or else ones spelled like it."""
     wanted = os.path.basename(anchor.strip())[:100].lower()
@@ -96,9 +103,10 @@ def _add_files(graph: Graph, seeds: Seeds, files: list[int], anchor: str) -> Non
 
 def _as_listed(graph: Graph, root: str, anchors: Sequence[str]) -> Sequence[str]:
     """Splits a lone anchor such as `a, b` into a list, unless it is a path that contains a comma."""
-    if len(anchors) != 1 or "," not in anchors[0] or _at_path(graph, root, unescape(anchors[0])):
-        return anchors
-    return [part.strip() for part in _COMMA_OUTSIDE_BRACKETS.split(anchors[0], MAX_ANCHORS - 1)]
+    if len(anchors) == 1 and "," in anchors[0] and not _at_path(graph, root, unescape(anchors[0])):
+        anchors = list(filter(None, map(str.strip, _COMMA_OUTSIDE_BRACKETS.split(anchors[0]))))
+    check_count(anchors)
+    return anchors
 
 
 def _alike(wanted: str, known: Collection[str]) -> list[str]:

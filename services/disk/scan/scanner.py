@@ -22,9 +22,9 @@ from elbowroom.protocol.wire import Json
 from elbowroom.services.cleanup.catalogue.loading import load_catalogue
 from elbowroom.services.cleanup.finding.inspection import Inspection, inspected, with_catalogue
 from elbowroom.services.cleanup.finding.tracking import NO_ANSWERS, merge_answers
-from elbowroom.services.disk.scan.exclusions import client_exclusions
 from elbowroom.services.disk.scan.graft import graft
 from elbowroom.services.disk.scan.job import ScanJob, with_fresh_volumes
+from elbowroom.services.host.exclusions import client_exclusions
 from elbowroom.services.runtime.actor import Actor, concurrent_handler, handler
 from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.storage.home import Home

@@ -33,7 +33,7 @@ from elbowroom.protocol.tree.terms import Progress
 from elbowroom.protocol.wire import Json
 from elbowroom.services.disk.history.changes import same_sizes
 from elbowroom.services.disk.scan.client_findings import ClientFindings
-from elbowroom.services.disk.scan.exclusions import client_exclusions
+from elbowroom.services.host.exclusions import client_exclusions
 from elbowroom.services.runtime.actor import Actor, concurrent_handler, handler
 from elbowroom.services.runtime.condition import Condition
 from elbowroom.services.runtime.memory import EvictionPolicy, trim_heap

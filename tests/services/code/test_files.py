@@ -250,3 +250,22 @@ def test_an_untracked_folder_that_git_cannot_open_is_named(tmp_path, monkeypatch
         assert sorted(list_files(str(tmp_path / "shop"))) == ["a.py", "locked/"]
     finally:
         (tmp_path / "shop/locked").chmod(0o700)
+
+
+def test_an_ignore_file_too_large_to_apply_is_refused_outside_git(tmp_path, refusal):
+    write_files(tmp_path, {"a.py": FUNCTION, ".gitignore": "a.py\n" + "#" * 2**20})
+    assert ".gitignore is over 1 MiB" in refusal()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"seed_anchors": [",".join(f"s{each}" for each in range(101))]}, "seed_anchors: at most 100."),
+        ({"seed_anchors": ["s," * 300_000]}, "seed_anchors: at most 40,000 characters"),
+        ({"exclude": ["s," * 300_000]}, "exclude: at most 40,000 characters"),
+        ({"changed": "s" * 5000}, "changed: at most 4,096 characters"),
+    ],
+)
+def test_a_list_written_as_one_value_has_the_same_limits(tmp_path, refusal, arguments, message):
+    write_files(tmp_path, {"a.py": FUNCTION})
+    assert message in refusal(**arguments)

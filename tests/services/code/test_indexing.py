@@ -41,14 +41,19 @@ def code_index(tmp_path):
 
     @asynccontextmanager
     async def start():
-        index = actor.CodeIndex(Home.under(tmp_path))
-        async with running(**{CODE_INDEX: lambda mesh: index}) as mesh:
+        started = []
+
+        def build(mesh):
+            started.append(actor.CodeIndex(Home.under(tmp_path), mesh))
+            return started[-1]
+
+        async with running(**{CODE_INDEX: build}) as mesh:
 
             async def repo_map(root, partial_after=600, progress=ignore_progress):
                 call = Call(mesh, Hello("control", str(root)), progress)
                 return await tools.map_project(tools.MapArguments(), call, partial_after)
 
-            yield repo_map, index.report
+            yield repo_map, started[-1].report
 
     return start
 
