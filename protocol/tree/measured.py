@@ -89,6 +89,29 @@ class Tree:
         folder, file = place
         return self.entries_in(self.subtree(folder)) if file is None else slice(file, file + 1)
 
+    def entries_of(self, place: Place) -> Table:
+        """Returns a file's own row, or the entries in a folder's subtree."""
+        return self.walk.entries[self.entries_at(place)]
+
+    @property
+    def knows_every_file(self) -> bool:
+        return False
+
+    def entry(self, file: int) -> np.void:
+        row: np.void = self.walk.entries[file]
+        return row
+
+    def file_name(self, file: int) -> str:
+        return self.walk.entry_names[file]
+
+    def column(self, name: str, files: Column) -> Column:
+        values: Column = self.walk.entries[name][files]
+        return values
+
+    def files_in(self, folders: slice) -> Column:
+        rows = self.entries_in(folders)
+        return np.flatnonzero(self.walk.entries["kind"][rows] == EntryKind.FILE) + int(rows.start)
+
     def type_rows_in(self, folders: slice) -> slice:
         return _rows_in(self.walk.types["folder"], folders)
 
