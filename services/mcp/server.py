@@ -7,12 +7,13 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from elbowroom.protocol.requester import current_requester, on_behalf_of
-from elbowroom.protocol.text import quoted, valid_utf8
+from elbowroom.protocol.text import quoted
 from elbowroom.protocol.wire import RELEASE, Json
 from elbowroom.services.mcp.apps import data_result, is_from_host, offer_app, tool_meta
 from elbowroom.services.mcp.instructions import instructions_for
 from elbowroom.services.mcp.prompts import procedures_for
 from elbowroom.services.mcp.reply_limits import reply_limit_of
+from elbowroom.services.toolkit.gate import for_model
 from elbowroom.services.toolkit.tool import Effect, Tool
 from elbowroom.services.toolkit.toolbox import Toolbox
 
@@ -31,7 +32,7 @@ def build_server(toolbox: Toolbox) -> Server[Any]:
         context: ServerRequestContext[Any], request: types.CallToolRequestParams
     ) -> types.CallToolResult:
         async def report(done: float, message: str) -> None:
-            await context.session.report_progress(done, message=valid_utf8(message))
+            await context.session.report_progress(done, message=message)
 
         answering, is_data = toolbox, False
         if app and is_from_host(context):
@@ -62,8 +63,8 @@ def build_server(toolbox: Toolbox) -> Server[Any]:
     ) -> types.GetPromptResult:
         if request.name not in procedures:
             message = f"Unknown prompt {quoted(request.name)}. Prompts: {', '.join(procedures)}."
-            raise MCPError(types.INVALID_PARAMS, message)
-        content = types.TextContent(type="text", text=procedures[request.name].text())
+            raise MCPError(types.INVALID_PARAMS, for_model(message))
+        content = types.TextContent(type="text", text=for_model(procedures[request.name].text()))
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])
 
     server: Server[Any] = Server(

@@ -9,6 +9,7 @@ from attrs import evolve, field, frozen
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.fields import argument
 from elbowroom.protocol.requester import ReplyLimit, current_requester
+from elbowroom.services.toolkit.gate import mask_credentials
 from elbowroom.services.toolkit.tokens import count_tokens
 
 DEFAULT_TOKENS = 4000
@@ -66,6 +67,14 @@ class Budget:
 
     def fit(self, available: int, render: Callable[[int], str]) -> str:
         """Returns the longest reply that fits. `render(n)` shows the first n rows, and says what it omits."""
+        reply = self._fit(available, render)
+        if mask_credentials(reply) == reply:
+            return reply
+        # A mask can be longer than what it hides, so the reply is measured as it will leave the gate.
+        masked = evolve(self, notes=tuple(map(mask_credentials, self.notes)))
+        return masked._fit(available, lambda rows: mask_credentials(render(rows)))
+
+    def _fit(self, available: int, render: Callable[[int], str]) -> str:
         reply = self._longest(available, render, self._is_within_tokens)
         if not self._is_within_tokens(reply):
             raise Refusal(f"token_budget is too small: this reply needs at least {count_tokens(reply)}.")

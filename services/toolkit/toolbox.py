@@ -9,8 +9,9 @@ from elbowroom.protocol import fields
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.settings import GetSettings
 from elbowroom.protocol.requester import current_requester, on_behalf_of
-from elbowroom.protocol.text import clip, quoted, valid_utf8
+from elbowroom.protocol.text import clip, quoted
 from elbowroom.services.toolkit.app import App
+from elbowroom.services.toolkit.gate import for_model
 from elbowroom.services.toolkit.tool import Call, Progress, Tool, ignore_progress
 
 log = logging.getLogger(__name__)
@@ -46,9 +47,14 @@ class Toolbox:
 
     def describe_unknown(self, name: str) -> str:
         """Returns the error for a tool that is not on offer."""
-        return valid_utf8(f"Unknown tool {quoted(name)}. Tools: {', '.join(self.tools)}.")
+        return for_model(f"Unknown tool {quoted(name)}. Tools: {', '.join(self.tools)}.")
 
     async def call(self, name: str, arguments: object, progress: Progress = ignore_progress) -> ToolResult:
+        """Runs a tool. Its reply, its error and its progress messages all leave through the gate."""
+
+        async def report(done: float, message: str) -> None:
+            await progress(done, for_model(message))
+
         try:
             if name not in self.tools:
                 raise Refusal(self.describe_unknown(name))
@@ -56,10 +62,10 @@ class Toolbox:
             parsed: object = fields.read(tool.arguments, arguments or {}, "argument")
             notes = (_BROKEN_SETTINGS,) if (await self._call.mesh.ask(GetSettings())).problem else ()
             with on_behalf_of(current_requester()._replace(notes=notes)):
-                return ToolResult(valid_utf8(await tool.run(parsed, evolve(self._call, progress=progress))))
+                return ToolResult(for_model(await tool.run(parsed, evolve(self._call, progress=report))))
         except Refusal as refusal:
             message = str(refusal)
         except Exception as error:
             log.exception("The %s tool failed", name)
             message = f"{name} failed inside Elbowroom ({error!r}). The daemon's log has the details."
-        return ToolResult(valid_utf8(clip(message, _LONGEST_ERROR)), is_error=True)
+        return ToolResult(clip(for_model(message), _LONGEST_ERROR), is_error=True)
