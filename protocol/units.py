@@ -1,6 +1,7 @@
 """Reads sizes and durations as people type them, and writes them briefly."""
 
 import re
+import time
 import unicodedata
 from typing import NewType
 
@@ -90,6 +91,10 @@ def format_age(seconds: float) -> str:
         if seconds >= floor:
             return f"{int(seconds // length)}{unit}"
     return f"{max(0, int(seconds))}s"
+
+
+def format_time(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
 
 
 def _split(text: str) -> tuple[float | None, str]:

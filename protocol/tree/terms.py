@@ -2,13 +2,15 @@
 
 import os
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 # Files from this size are kept by name. A disk holds at most a million of them per terabyte.
 LARGE_FILE = 1024 * 1024
 
 # No user has this id: POSIX keeps -1 to mean "no owner given".
 UNKNOWN_OWNER = 2**32 - 1
+
+FileKind = Literal["installers", "disk_images", "archives", "logs", "dumps", "partial_downloads", "media"]
 
 
 def allocated_bytes(status: os.stat_result) -> int:

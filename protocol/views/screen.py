@@ -57,6 +57,16 @@ class MarkedOnlyArguments:
 
 
 @frozen
+class Versions:
+    """Digests of the scan and of the marks. A chat window gets no events, so its map polls for these."""
+
+    root: str
+    home: str
+    tree: str
+    marks: str
+
+
+@frozen
 class Setup:
     """What `elbowroom setup` would do for Claude Code."""
 
@@ -86,5 +96,6 @@ SHOW = View("show", ShowArguments, ShownRoot)
 CROSS_MOUNTS = View("cross_mounts", CrossMountsArguments, Nothing)
 GO_HOME = View("go_home", Nothing, Nothing)
 MARKED_ONLY = View("marked_only", MarkedOnlyArguments, Nothing)
+VERSIONS = View("versions", Nothing, Versions)
 SETUP_PLAN = View("setup_plan", Nothing, Setup)
 SET_UP = View("set_up", SetUpArguments, Nothing)

@@ -3,7 +3,8 @@
 from attrs import frozen
 
 from elbowroom.protocol.tree.measured import Tree
-from elbowroom.services.cleanup.files.kinds import KINDS, FileKind
+from elbowroom.protocol.tree.terms import FileKind
+from elbowroom.services.cleanup.files.kinds import KINDS
 from elbowroom.services.disk import queries
 from elbowroom.services.disk.queries import RankedPlaces
 

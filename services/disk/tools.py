@@ -13,8 +13,8 @@ from elbowroom.protocol.fields import argument
 from elbowroom.protocol.messages.disk import GetScan, Rescan
 from elbowroom.protocol.messages.duplicates import GetDuplicates
 from elbowroom.protocol.places import resolve_folder
+from elbowroom.protocol.tree.terms import FileKind
 from elbowroom.protocol.units import YEAR, Duration, Size
-from elbowroom.services.cleanup.files.kinds import FileKind
 from elbowroom.services.cleanup.files.naming import locate
 from elbowroom.services.disk.accounting.host_facts import host_facts
 from elbowroom.services.disk.accounting.inodes import inode_warnings

@@ -11,36 +11,32 @@ from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.fields import argument
 from elbowroom.protocol.messages.verdicts import GetMarks
 from elbowroom.protocol.text import quoted
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.views import Nothing
+from elbowroom.protocol.views.marks import MARKS, NO_MARKS, Marks
+from elbowroom.protocol.views.screen import VERSIONS, Versions
 from elbowroom.services.disk.tools import overview
 from elbowroom.services.disk.views.requests import chart, describe, scan
 from elbowroom.services.runtime.compute import compute
 from elbowroom.services.toolkit.app import App
 from elbowroom.services.toolkit.scans import root_of
 from elbowroom.services.toolkit.tool import Call, tool
-from elbowroom.services.toolkit.view import NoArguments, ViewRequest, view_request
+from elbowroom.services.toolkit.view import ViewRequest, answers
 from elbowroom.services.verdicts import views as verdict_views
 from elbowroom.services.verdicts.tools import focus
 from elbowroom.services.web.assets import self_contained
 
 
-@view_request
-async def marks(arguments: NoArguments, call: Call) -> Json:
+@answers(MARKS)
+async def marks(arguments: Nothing, call: Call) -> Marks:
     """Answers as the page's request does, even on a standalone server, which keeps no marks."""
     if call.mesh.serves(GetMarks):
         return await verdict_views.marks.run(arguments, call)
-    return {"marks": [], "missing": [], "unscanned": [], "totals": {"safe": 0, "review": 0, "keep": 0}}
+    return NO_MARKS
 
 
-@view_request
-async def versions(arguments: NoArguments, call: Call) -> Json:
-    """Names the root, and digests its scan and its marks. A host has no events, so the map polls this."""
-    return {
-        "root": await root_of(call),
-        "home": real_home(),
-        "tree": await _digest(scan, call),
-        "marks": await _digest(marks, call),
-    }
+@answers(VERSIONS)
+async def versions(arguments: Nothing, call: Call) -> Versions:
+    return Versions(await root_of(call), real_home(), await _digest(scan, call), await _digest(marks, call))
 
 
 async def _digest(request: ViewRequest[Any], call: Call) -> str:
@@ -48,6 +44,7 @@ async def _digest(request: ViewRequest[Any], call: Call) -> str:
         reply = await request.answer({}, call)
     except Refusal as refusal:
         reply = {"error": str(refusal)}
+    reply.pop("state", None)  # It gives the scan's age, which changes though the tree does not.
     return await compute(lambda: hashlib.sha256(wire.encode(reply)).hexdigest()[:16])
 
 

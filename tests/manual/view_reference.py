@@ -10,11 +10,12 @@ import attrs
 from elbowroom.protocol.fields import fields_by_name
 from elbowroom.protocol.messages import ViewEvent
 from elbowroom.protocol.units import Duration
+from elbowroom.protocol.views.screen import VERSIONS
 from elbowroom.services.daemon.system import VIEW_REQUESTS
 
 TYPES = Path(__file__).parents[2] / "services/web/page/shell/protocol.d.ts"
 
-VIEWS = [request.view for request in VIEW_REQUESTS]
+VIEWS = [*(request.view for request in VIEW_REQUESTS), VERSIONS]
 # attrs replaces each class that it is given, and the first stays among the subclasses for a while.
 EVENTS = {
     event.name: event

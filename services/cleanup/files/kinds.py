@@ -2,15 +2,13 @@
 
 import os
 import re
-from typing import Literal
 
 import numpy as np
 
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.rotation import COMPRESSED, rotation_of
 from elbowroom.protocol.tree.tables import Column
-
-FileKind = Literal["installers", "disk_images", "archives", "logs", "dumps", "partial_downloads", "media"]
+from elbowroom.protocol.tree.terms import FileKind
 
 # In `core.python.4242`, what looks like an extension is the name of the program that crashed.
 _CORE_OF_A_PROGRAM = rb"core\.[^\0]+"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.text import clip, counted, escape
 from elbowroom.protocol.units import format_size
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.views.disk import AccountTile, VolumeUse
 from elbowroom.services.disk.accounting.accounts import Accounts, Cause, CauseId, is_notable_gap
 from elbowroom.services.host.deleted_files import DeletedFile
 
@@ -103,29 +103,25 @@ def gap_details(accounts: Accounts | None) -> Iterator[str]:
     yield from _not_measured(accounts)
 
 
-def account_tiles(accounts: Accounts, inode_warnings: list[str]) -> Json:
+def account_tiles(accounts: Accounts, inode_warnings: list[str]) -> VolumeUse:
     """Returns the whole reconciliation as tiles for the page. Their bytes add up to `used`."""
-    tiles = [_tile("scanned", accounts.scanned, "in this scan", "The map shows it.", measured=True)]
+    tiles = [AccountTile("scanned", accounts.scanned, "in this scan", "The map shows it.", measured=True)]
     for cause in (*accounts.causes, accounts.rest):
         label, detail = _TERMS[cause.id].label, _detail(accounts, cause)
-        tiles.append(_tile(cause.id, cause.bytes, label, detail, measured=cause in accounts.causes))
-    return {
-        "used": accounts.space.used,
-        "reserved": accounts.space.reserved,
-        "matters": accounts.gap_matters or accounts.reserve_matters,
-        "tiles": tiles,
-        "notes": _not_measured(accounts),
-        "warning": " ".join(inode_warnings) or None,
-    }
+        tiles.append(AccountTile(cause.id, cause.bytes, label, detail, measured=cause in accounts.causes))
+    return VolumeUse(
+        used=accounts.space.used,
+        reserved=accounts.space.reserved,
+        matters=accounts.gap_matters or accounts.reserve_matters,
+        tiles=tiles,
+        notes=_not_measured(accounts),
+        warning=" ".join(inode_warnings) or None,
+    )
 
 
 def scan_command(path: str, command: str = "scan") -> str:
     """Returns the command that scans a path, safe to paste into a shell."""
     return f"`elbowroom {command} {shlex.quote(escape(path))}`"
-
-
-def _tile(name: str, size: int, label: str, detail: str, *, measured: bool) -> Json:
-    return {"id": name, "bytes": size, "label": label, "detail": detail, "measured": measured}
 
 
 def _detail(accounts: Accounts, cause: Cause) -> str:

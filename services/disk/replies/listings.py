@@ -12,8 +12,8 @@ from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.marks import mark_label
 from elbowroom.protocol.places import shown_path
 from elbowroom.protocol.text import counted, escape, quoted
+from elbowroom.protocol.tree.terms import FileKind
 from elbowroom.protocol.units import format_age, format_size
-from elbowroom.services.cleanup.files.kinds import FileKind
 from elbowroom.services.cleanup.files.small import MOST_LISTED, small_files
 from elbowroom.services.disk import queries
 from elbowroom.services.disk.replies.survey import DATA_NOTICE, Survey, columns, series_mark, share, type_name

@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
+from attrs import evolve
 
 from elbowroom.protocol.messages.history import Baseline
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.rotation import rotation_of
 from elbowroom.protocol.tree.tables import Column
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.views.disk import Change, TypeChange
 from elbowroom.services.disk.history.changes import ChangeType, Comparison, large_files
 from elbowroom.services.disk.views.filetypes import FAMILIES, families_of
 from elbowroom.services.disk.views.tiles import largest
@@ -18,8 +19,8 @@ from elbowroom.services.disk.views.tiles import largest
 _INCOMPARABLE = (ChangeType.NEWLY_COUNTED, ChangeType.NOT_COUNTED_NOW)
 
 
-def growth_of_tiles(baseline: Baseline, tree: Tree, top: int, limit: int) -> Json:
-    """Lists the tiles that changed. `was` is None where just one of the scans looked.
+def growth_of_tiles(baseline: Baseline, tree: Tree, top: int, limit: int) -> tuple[int, list[Change]]:
+    """Returns the net change, and the tiles that changed.
 
     A tile is compared with what it stands for now, so what is gone counts only in the folders above it.
     """
@@ -35,39 +36,31 @@ def growth_of_tiles(baseline: Baseline, tree: Tree, top: int, limit: int) -> Jso
     changed = []
     for folder in folders.tolist():
         comparable = comparison.change_type_of(folder) not in _INCOMPARABLE
+        path = tree.path(folder)
         for row in (
-            _row("folder", tree.bytes[folder], earlier_bytes[folder]),
-            _row("folders", unshown_now[folder], unshown_then[folder]),
-            *files_of.folder(folder, named[folder]),
+            Change("folder", path, int(tree.bytes[folder]), int(earlier_bytes[folder])),
+            Change("folders", path, int(unshown_now[folder]), int(unshown_then[folder])),
+            *files_of.folder(folder, path, named[folder]),
         ):
-            if row["bytes"] and (row["bytes"] != row["was"] or row.get("types") or not comparable):
-                row["path"] = tree.path(folder, row.pop("file", None))
-                changed.append(row if comparable else row | {"was": None})
-    return {"from": baseline.scan.dated, "net": int(comparison.net[top]), "changed": changed}
+            if row.bytes and (row.bytes != row.was or row.types or not comparable):
+                changed.append(row if comparable else evolve(row, was=None))
+    return int(comparison.net[top]), changed
 
 
-def growth_of_rows(baseline: Baseline, tree: Tree, top: int) -> Json:
-    """Lists the sub-folders and large files directly in `top` that changed, however small they are."""
+def growth_of_rows(baseline: Baseline, tree: Tree, top: int) -> tuple[int, list[Change]]:
+    """Returns the net change, and the sub-folders and large files directly in `top` that changed."""
     comparison = Comparison(baseline.scan.tree, tree, baseline.counterparts)
     changed = []
     for folder in tree.children(top).tolist():
-        row = _row("folder", tree.bytes[folder], tree.bytes[folder] - comparison.net[folder])
-        if comparison.change_type_of(folder) in _INCOMPARABLE:
-            row["was"] = None
-        if row["bytes"] != row["was"]:
-            changed.append(row | {"path": tree.path(folder)})
+        size, comparable = int(tree.bytes[folder]), comparison.change_type_of(folder) not in _INCOMPARABLE
+        if (was := size - int(comparison.net[folder]) if comparable else None) != size:
+            changed.append(Change("folder", tree.path(folder), size, was))
     earlier = comparison.earlier_large_files(top)
     comparable = comparison.change_type_of(top) not in _INCOMPARABLE
     for name, size in large_files(tree, top).items():
         if (was := earlier.get(name, 0) if comparable else None) != size:
-            changed.append(
-                {"kind": "file", "path": posixpath.join(tree.path(top), name), "bytes": size, "was": was}
-            )
-    return {"from": baseline.scan.dated, "net": int(comparison.net[top]), "changed": changed}
-
-
-def _row(kind: str, size: int, was: int) -> Json:
-    return {"kind": kind, "bytes": int(size), "was": int(was)}
+            changed.append(Change("file", posixpath.join(tree.path(top), name), size, was))
+    return int(comparison.net[top]), changed
 
 
 def _unshown(tree: Tree, shown: Column, sizes: Column) -> Column:
@@ -89,7 +82,7 @@ class _FileChanges:
         same_time = after.own_newest == before.own_newest[comparison.counterparts]
         self._untouched = same_time & (after.own_bytes == comparison.earlier_own)
 
-    def folder(self, folder: int, named: list[int]) -> Iterator[Json]:
+    def folder(self, folder: int, path: str, named: list[int]) -> Iterator[Change]:
         """Yields each named file, then the others as one, since a scan does not keep small files apart."""
         comparison, after = self._comparison, self._comparison.after
         rest_now, rest_then = int(after.own_bytes[folder]), int(comparison.earlier_own[folder])
@@ -99,10 +92,9 @@ class _FileChanges:
         for name, file in names.items():
             size = int(after.walk.entries["bytes"][file])
             rest_now -= size
-            yield _row("file", size, known.get(name, 0)) | {"file": file}
+            yield Change("file", posixpath.join(path, name), size, known.get(name, 0))
         rest_then -= sum(known.get(name, 0) for name in apart)
-        types = self._types(folder, apart)
-        yield _row("files", rest_now, rest_then) | ({} if types is None else {"types": types})
+        yield Change("files", path, rest_now, rest_then, self._types(folder, apart))
 
     def _gone(self, folder: int, known: dict[str, int]) -> set[str]:
         """Returns the large files that are no more, but for logs that rotated out of a series."""
@@ -111,7 +103,7 @@ class _FileChanges:
         series = {after.walk.entry_names[row] for row in after.series_in(slice(folder, folder + 1)).tolist()}
         return {name for name in gone if not (rotation := rotation_of(name)) or rotation.series not in series}
 
-    def _types(self, folder: int, apart: set[str]) -> list[Json] | None:
+    def _types(self, folder: int, apart: set[str]) -> list[TypeChange] | None:
         """Lists the families that changed among the other files, or returns None if that is not known."""
         comparison, earlier = self._comparison, int(self._comparison.counterparts[folder])
         if earlier >= 0 and self._untouched[folder]:
@@ -121,7 +113,7 @@ class _FileChanges:
         if now is None or then is None:
             return None
         return [
-            {"type": FAMILIES[family], "bytes": now[family], "was": then[family]}
+            TypeChange(FAMILIES[family], now[family], then[family])
             for family in sorted(now | then)
             if now[family] != then[family]
         ]

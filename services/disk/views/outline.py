@@ -5,45 +5,68 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
 import numpy as np
+from attrs import asdict, evolve
 
 from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.tree.tables import Column, fold
-from elbowroom.protocol.tree.terms import EntryKind
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.tree.terms import EntryKind, State
+from elbowroom.protocol.views.disk import (
+    FileType,
+    FileTypes,
+    Matches,
+    Order,
+    Outline,
+    PathRow,
+    Remainder,
+    Row,
+    RowKind,
+    SmallFileRows,
+)
 from elbowroom.services.cleanup.files.small import SmallFile, SmallFiles
 from elbowroom.services.disk.queries import RankedPlaces, outermost
 from elbowroom.services.disk.views.filetypes import FAMILIES, families_of
 from elbowroom.services.disk.views.tiles import last_writes
 
-Order = Literal["size", "name", "files", "age"]
+_KINDS: dict[int, RowKind] = {
+    EntryKind.FILE: "file",
+    EntryKind.SERIES: "series",
+    EntryKind.MOUNT: "mount",
+    EntryKind.SNAPSHOT: "snapshot",
+    EntryKind.REPEAT: "repeat",
+    EntryKind.EXCLUDED: "excluded",
+}
+_STATES: dict[State, Literal["listed", "unreadable", "pending"]] = {
+    State.LISTED: "listed",
+    State.UNREADABLE: "unreadable",
+    State.PENDING: "pending",
+}
 
 
-def row(tree: Tree, place: Place) -> Json:
+def row(tree: Tree, place: Place) -> Row:
     folder, file = place
     if file is not None:
-        entry = tree.walk.entries[file]
-        kind = EntryKind(entry["kind"]).name.lower()
-        name = tree.walk.entry_names[file]
-        length = {"files": tree.series_length(place)} if tree.is_series(place) else {}
-        return {
-            "kind": kind,
-            "name": name,
-            "bytes": int(entry["bytes"]),
-            "written": int(entry["written"]),
-        } | length
-    return {
-        "kind": "folder",
-        "name": tree.name(folder) if folder else tree.root,
-        "bytes": int(tree.bytes[folder]),
-        "files": int(tree.files[folder]),
-        "written": 0 if tree.gaps[folder] else int(tree.newest[folder]),
-        "lower_bound": bool(tree.gaps[folder]),
-        "state": tree.state(folder).name.lower(),
-        "opens": bool(tree.end[folder] > folder + 1 or tree.own_files[folder]),
-    }
+        entry, name = tree.walk.entries[file], tree.walk.entry_names[file]
+        length = tree.series_length(place) if tree.is_series(place) else None
+        return Row(_KINDS[int(entry["kind"])], name, int(entry["bytes"]), int(entry["written"]), length)
+    return Row(
+        kind="folder",
+        name=tree.name(folder) if folder else tree.root,
+        bytes=int(tree.bytes[folder]),
+        written=0 if tree.gaps[folder] else int(tree.newest[folder]),
+        files=int(tree.files[folder]),
+        lower_bound=bool(tree.gaps[folder]),
+        state=_STATES[tree.state(folder)],
+        opens=bool(tree.end[folder] > folder + 1 or tree.own_files[folder]),
+    )
 
 
-def children(tree: Tree, folder: int, order: Order, reverse: bool, limit: int, also: Sequence[str]) -> Json:
+def path_row(tree: Tree, place: Place) -> PathRow:
+    return PathRow(**asdict(row(tree, place), recurse=False), path=tree.path(*place))
+
+
+def children(
+    tree: Tree, folder: int, order: Order, reverse: bool, limit: int, also: Sequence[str]
+) -> Outline:
     """Returns a folder's first `limit` rows and those named in `also`, with totals for everything else."""
     folders, files = tree.children(folder), tree.large_files_in(slice(folder, folder + 1))
     sizes = np.concatenate((tree.bytes[folders], tree.walk.entries["bytes"][files]))
@@ -58,18 +81,17 @@ def children(tree: Tree, folder: int, order: Order, reverse: bool, limit: int, a
         Place(int(folders[at])) if at < len(folders) else Place(folder, int(files[at - len(folders)]))
         for at in ranking[wanted[ranking]]
     )
-    return {
-        "bytes": int(tree.bytes[folder]),
-        "rows": [row(tree, place) for place in places],
-        "more": {"count": int((~wanted).sum()), "bytes": int(sizes[~wanted].sum())},
-        "small": {
-            "count": int(tree.own_files[folder]) - len(files),
-            "bytes": int(tree.bytes[folder] - sizes.sum()),
-        },
-    }
+    return Outline(
+        bytes=int(tree.bytes[folder]),
+        rows=[row(tree, place) for place in places],
+        more=Remainder(int((~wanted).sum()), int(sizes[~wanted].sum())),
+        small=Remainder(int(tree.own_files[folder]) - len(files), int(tree.bytes[folder] - sizes.sum())),
+    )
 
 
-def small_rows(listed: SmallFiles, order: Order, reverse: bool, limit: int, also: Sequence[str]) -> Json:
+def small_rows(
+    listed: SmallFiles, order: Order, reverse: bool, limit: int, also: Sequence[str]
+) -> SmallFileRows:
     """Returns the first `limit` of a folder's small files and those named in `also`, and totals the rest."""
     keys: dict[Order, Callable[[SmallFile], Any]] = {
         "size": lambda file: -file.bytes,
@@ -80,25 +102,25 @@ def small_rows(listed: SmallFiles, order: Order, reverse: bool, limit: int, also
     rows, rest, named = [], [], set(also)
     for rank, file in enumerate(sorted(listed.rows, key=keys[order], reverse=reverse)):
         if rank < limit or file.name in named:
-            kind = {"kind": "series", "files": file.files} if file.files > 1 else {"kind": "file"}
-            rows.append(kind | {"name": file.name, "bytes": file.bytes, "written": file.written})
+            length = file.files if file.files > 1 else None
+            rows.append(Row("series" if length else "file", file.name, file.bytes, int(file.written), length))
         else:
             rest.append(file.bytes)
-    return {"rows": rows, "more": {"count": len(rest), "bytes": sum(rest)}, "complete": listed.complete}
+    return SmallFileRows(rows, Remainder(len(rest), sum(rest)), listed.complete)
 
 
-def selected(tree: Tree, found: RankedPlaces, limit: int) -> Json:
+def selected(tree: Tree, found: RankedPlaces, limit: int) -> Matches:
     places = map(found.place, range(min(found.matched, limit)))
-    rows = [row(tree, place) | {"path": tree.path(*place)} for place in places]
-    return {"rows": rows, "count": found.matched, "bytes": int(found.weights.sum())}
+    return Matches([path_row(tree, place) for place in places], found.matched, int(found.weights.sum()))
 
 
-def matches(tree: Tree, folders: Column, files: Column, limit: int) -> Json:
+def matches(tree: Tree, folders: Column, files: Column, limit: int) -> Matches:
     """Lists every match, even one inside another, with a total that counts each byte once."""
-    return selected(tree, RankedPlaces.of(tree, folders, tree.bytes[folders], files), limit) | {
-        "bytes": int(outermost(tree, folders, files).weights.sum()),
-        "lower_bound": bool(tree.gaps[folders].any()),
-    }
+    return evolve(
+        selected(tree, RankedPlaces.of(tree, folders, tree.bytes[folders], files), limit),
+        bytes=int(outermost(tree, folders, files).weights.sum()),
+        lower_bound=bool(tree.gaps[folders].any()),
+    )
 
 
 def names_toward(paths: Iterable[str], folder_path: str) -> list[str]:
@@ -107,24 +129,17 @@ def names_toward(paths: Iterable[str], folder_path: str) -> list[str]:
     return list({path[len(inside) :].partition("/")[0] for path in paths if path.startswith(inside)})
 
 
-def types(tree: Tree, folder: int, limit: int) -> Json:
+def types(tree: Tree, folder: int, limit: int) -> FileTypes:
     sizes, counts = tree.types_in(tree.subtree(folder))
     families = families_of(tree)
     present = np.flatnonzero(counts)
     ranking = present[np.argsort(-sizes[present], kind="stable")]
     rest = ranking[limit:]
-    return {
-        "rows": [
-            {
-                "extension": tree.walk.extensions[extension],
-                "type": FAMILIES[families[extension]],
-                "bytes": int(sizes[extension]),
-                "files": int(counts[extension]),
-            }
-            for extension in ranking[:limit]
-        ],
-        "more": {"count": len(rest), "bytes": int(sizes[rest].sum())},
-    }
+    rows = [
+        FileType(tree.walk.extensions[each], FAMILIES[families[each]], int(sizes[each]), int(counts[each]))
+        for each in ranking[:limit]
+    ]
+    return FileTypes(rows, Remainder(len(rest), int(sizes[rest].sum())))
 
 
 def _keys(tree: Tree, folders: Column, files: Column, sizes: Column, order: Order) -> Column:

@@ -3,14 +3,14 @@
 Their sizes add up, except for groups too small to see.
 """
 
-from operator import itemgetter
+from operator import attrgetter
 
 import numpy as np
 
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.tables import Column
 from elbowroom.protocol.tree.terms import EntryKind
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.views.disk import Tile, TileKind
 from elbowroom.services.disk.views.filetypes import FAMILIES, families_of
 
 # No chart has room for more levels, and JSON parsers give up on a few hundred.
@@ -24,11 +24,8 @@ _SMALLEST_GROUP_RATIO = 50
 
 _LOG_FAMILY = FAMILIES.index("data")
 
-# Only the few tiles that have something unread in them carry this.
-_LOWER_BOUND = {"lower_bound": True}
 
-
-def tiles(tree: Tree, top: int, limit: int) -> Json:
+def tiles(tree: Tree, top: int, limit: int) -> Tile:
     """Returns `top` with the largest `limit` folders and files below it.
 
     The rest is rolled up into groups.
@@ -38,29 +35,22 @@ def tiles(tree: Tree, top: int, limit: int) -> Json:
     contents = _TileContents(tree, folders, files)
     measures = (tree.bytes[folders], tree.files[folders], last_writes(tree, folders), contents.dominant())
     names = tree.walk.folder_names.decoded(folders)
-    shown: list[Json] = [
-        {
-            "kind": "folder",
-            "name": name,
-            "bytes": size,
-            "files": count,
-            "written": written,
-            "type": FAMILIES[family],
-            "children": [],
-        }
-        for name, (size, count, written, family) in zip(names, _rows(*measures), strict=True)
+    children: list[list[Tile]] = [[] for _ in names]
+    shown = [
+        Tile("folder", size, written, FAMILIES[family], name, count, None, gaps > 0, inside)
+        for name, inside, (size, count, written, family, gaps) in zip(
+            names, children, _rows(*measures, tree.gaps[folders]), strict=True
+        )
     ]
-    for rank in np.flatnonzero(tree.gaps[folders]).tolist():
-        shown[rank] |= _LOWER_BOUND
     for tile, parent in zip(shown[1:], contents.rank_of(tree.parent[folders[1:]]).tolist(), strict=True):
-        shown[parent]["children"].append(tile)
+        children[parent].append(tile)
     for parent, tile in (*contents.named_files(), *contents.smaller_folders(), *contents.loose_files(floor)):
-        if tile["bytes"] * _SMALLEST_GROUP_RATIO * limit >= shown[0]["bytes"]:
-            shown[parent]["children"].append(tile)
-    for tile in shown:
-        tile["children"].sort(key=itemgetter("bytes"), reverse=True)
-        if len(tile["children"]) == 1 and tile["children"][0]["kind"] == "files" and tile is not shown[0]:
-            tile["children"].clear()  # The one group would only repeat its folder.
+        if tile.bytes * _SMALLEST_GROUP_RATIO * limit >= shown[0].bytes:
+            children[parent].append(tile)
+    for rank, inside in enumerate(children):
+        inside.sort(key=attrgetter("bytes"), reverse=True)
+        if rank and len(inside) == 1 and inside[0].kind == "files":
+            inside.clear()  # The one group would only repeat its folder.
     return shown[0]
 
 
@@ -103,8 +93,8 @@ def _rows(*columns: Column) -> "zip[tuple[int, ...]]":
     return zip(*(column.tolist() for column in columns), strict=True)
 
 
-def _group_tile(kind: str, size: int, count: int, written: int, family: int) -> Json:
-    return {"kind": kind, "count": count, "bytes": size, "written": written, "type": FAMILIES[family]}
+def _group_tile(kind: TileKind, size: int, count: int, written: int, family: int, gaps: int = 0) -> Tile:
+    return Tile(kind, size, written, FAMILIES[family], count=count, lower_bound=gaps > 0)
 
 
 class _TileContents:
@@ -149,28 +139,21 @@ class _TileContents:
         families: Column = in_subtrees.argmax(axis=1)
         return families
 
-    def named_files(self) -> list[tuple[int, Json]]:
+    def named_files(self) -> list[tuple[int, Tile]]:
         named, names = self._named, self._tree.walk.entry_names
         families = np.where(self._is_series, _LOG_FAMILY, self._families[named["extension"]])
         columns = (named["bytes"], named["written"], families, self._lengths)
         return [
             (
                 rank,
-                {
-                    "kind": "file",
-                    "name": names[file],
-                    "bytes": size,
-                    "written": written,
-                    "type": FAMILIES[of],
-                }
-                | ({"count": length} if length > 1 else {}),
+                Tile("file", size, written, FAMILIES[of], names[file], count=length if length > 1 else None),
             )
             for rank, file, size, written, of, length in _rows(
                 self.rank_of(named["folder"]), self._files, *columns
             )
         ]
 
-    def smaller_folders(self) -> list[tuple[int, Json]]:
+    def smaller_folders(self) -> list[tuple[int, Tile]]:
         tree = self._tree
         is_shown = np.zeros(len(tree), bool)
         is_shown[self._folders] = True
@@ -182,14 +165,10 @@ class _TileContents:
         np.add.at(counts, ranks, 1)
         np.add.at(gaps, ranks, tree.gaps[outermost])
         np.maximum.at(written, ranks, tree.newest[outermost])
-        rows = _rows(sizes, counts, np.where(gaps, 0, written), self._weights[:, 1].argmax(axis=1))
-        return [
-            (rank, _group_tile("folders", *row) | (_LOWER_BOUND if gaps[rank] else {}))
-            for rank, row in enumerate(rows)
-            if row[0]
-        ]
+        rows = _rows(sizes, counts, np.where(gaps, 0, written), self._weights[:, 1].argmax(axis=1), gaps)
+        return [(rank, _group_tile("folders", *row)) for rank, row in enumerate(rows) if row[0]]
 
-    def loose_files(self, floor: int) -> list[tuple[int, Json]]:
+    def loose_files(self, floor: int) -> list[tuple[int, Tile]]:
         """Returns a group for each file family that is large enough to see.
 
         The largest group also takes the smaller families and the folder's own blocks.

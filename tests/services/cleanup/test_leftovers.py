@@ -8,6 +8,7 @@ import pytest
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.tree.measured import Place
+from elbowroom.protocol.views import to_json
 from elbowroom.services.cleanup.candidates import Appraisal
 from elbowroom.services.cleanup.files.naming import locate
 from elbowroom.services.cleanup.files.series import members_of
@@ -47,7 +48,7 @@ def test_of_a_services_home_only_dumps_and_rotated_logs_are_leftovers(root):
 def test_a_series_is_one_tile_and_the_tiles_still_add_up():
     plant(*(f"api/app.log.{number}" for number in range(1, 30)), "api/app.log", size=100_000)
     plant("api/app.log.30.gz", "api/data.db", size=2 * MIB)
-    (folder,) = tiles(scan().tree, 0, 2000)["children"][:1]
+    (folder,) = to_json(tiles(scan().tree, 0, 2000))["children"][:1]
     shown = [(tile.get("name"), tile.get("count")) for tile in folder["children"]]
     assert shown == [("app.log.*", 30), ("data.db", None), (None, 1)]
     assert sum(tile["bytes"] for tile in folder["children"]) == folder["bytes"]

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from elbowroom.protocol.tree.terms import State
+from elbowroom.protocol.views import to_json
 from elbowroom.services.disk.views import outline
 from elbowroom.services.disk.views.tiles import MAX_DEPTH, tiles
 from tests.support.forest import GIB, KIB, MIB, File, made_up, random_layout
@@ -25,7 +26,7 @@ def named(top):
 def test_tiles_add_up_but_for_specks_and_keep_to_the_limit(seed, limit):
     tree = made_up(random_layout(random.Random(seed), "hostile")).scan.tree
     for folder in (0, 1, len(tree) // 2):
-        top = tiles(tree, folder, limit)
+        top = to_json(tiles(tree, folder, limit))
         assert top["bytes"] == tree.bytes[folder]
         assert sum("name" in tile for tile in every(top)) <= limit + 1
         for tile in every(top):
@@ -38,18 +39,18 @@ def test_tiles_add_up_but_for_specks_and_keep_to_the_limit(seed, limit):
 def test_a_folder_takes_the_type_with_the_most_bytes_at_any_depth():
     layout = {f"mixed/deep/{number}.JPG": 500 * KIB for number in range(10)}
     tree = made_up(layout | {"mixed/one.mkv": 4 * MIB, "odd/thing.xyz": 2 * MIB}).scan.tree
-    types = {name: tile["type"] for name, tile in named(tiles(tree, 0, 100)).items()}
+    types = {name: tile["type"] for name, tile in named(to_json(tiles(tree, 0, 100))).items()}
     assert (types["mixed"], types["one.mkv"], types["odd"]) == ("image", "video", "other")
 
 
 def test_a_hard_linked_file_is_drawn_once():
     linked = File(GIB, inode=7, links=2)
-    top = tiles(made_up({"a/one.iso": linked, "b/two.iso": linked}).scan.tree, 0, 100)
+    top = to_json(tiles(made_up({"a/one.iso": linked, "b/two.iso": linked}).scan.tree, 0, 100))
     assert [tile["bytes"] for tile in every(top) if tile["kind"] == "file"] == [GIB]
 
 
 def test_a_very_deep_tree_is_cut_off_with_its_size_intact():
-    top = tiles(made_up({"d/" * 300 + "film.mkv": GIB}).scan.tree, 0, 5000)
+    top = to_json(tiles(made_up({"d/" * 300 + "film.mkv": GIB}).scan.tree, 0, 5000))
     chain = list(every(top))
     assert len(chain) == MAX_DEPTH + 2
     assert (chain[-1]["kind"], chain[-1]["bytes"]) == ("folders", GIB)
@@ -58,7 +59,7 @@ def test_a_very_deep_tree_is_cut_off_with_its_size_intact():
 def test_a_partly_unread_folder_has_no_age():
     old = File(GIB, days_old=900)
     tree = made_up({"open/a.iso": old, "mixed/b.iso": old, "mixed/locked": State.UNREADABLE}).scan.tree
-    shown = named(tiles(tree, 0, 100))
+    shown = named(to_json(tiles(tree, 0, 100)))
     assert shown["open"]["written"] > 0
     assert shown["mixed"]["written"] == 0
 
@@ -87,12 +88,12 @@ def tree():
 )
 def test_the_outline_sorts_either_way(tree, order, names):
     for reverse in (False, True):
-        rows = outline.children(tree, 0, order, reverse, 10, [])["rows"]
+        rows = to_json(outline.children(tree, 0, order, reverse, 10, []))["rows"]
         assert [row["name"] for row in rows] == (names[::-1] if reverse else names)
 
 
 def test_a_cut_outline_accounts_for_the_rest_and_still_lists_what_is_revealed(tree):
-    listing = outline.children(tree, 0, "size", False, 1, ["apes"])
+    listing = to_json(outline.children(tree, 0, "size", False, 1, ["apes"]))
     assert [row["name"] for row in listing["rows"]] == ["Zoo", "apes"]
     assert listing["more"] == {"count": 1, "bytes": 5 * MIB}
     assert listing["small"] == {"count": 1, "bytes": 10}

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from elbowroom.protocol.messages.history import Baseline
 from elbowroom.protocol.tree.terms import State
+from elbowroom.protocol.views import to_json
 from elbowroom.services.disk.history.changes import counterparts
 from elbowroom.services.disk.history.report import growth_report, signed
 from elbowroom.services.disk.views.growth import growth_of_tiles
@@ -31,8 +32,8 @@ LABEL_AT = """([x, y]) => {
 
 def changes(before, after, limit=100):
     earlier, tree = made_up(before).scan, made_up(after).tree
-    reply = growth_of_tiles(Baseline(earlier, counterparts(earlier.tree, tree)), tree, 0, limit)
-    return {(row["kind"], row["path"]): (row["was"], row["bytes"]) for row in reply["changed"]}
+    _, changed = growth_of_tiles(Baseline(earlier, counterparts(earlier.tree, tree)), tree, 0, limit)
+    return {(row["kind"], row["path"]): (row["was"], row["bytes"]) for row in map(to_json, changed)}
 
 
 def test_folders_files_and_heaps_each_get_their_own_change():
@@ -82,7 +83,7 @@ def test_every_tile_agrees_with_the_tool_and_with_the_files_that_it_stands_for(s
                 child | {"siblings": tile["children"]}, f"{path}/{child['name']}" if "name" in child else path
             )
 
-    check(tiles(survey.tree, 0, 20), "/data")
+    check(to_json(tiles(survey.tree, 0, 20)), "/data")
 
 
 def test_a_file_that_is_now_counted_under_another_name_has_not_changed():
@@ -108,7 +109,7 @@ def test_every_tile_of_a_new_tree_is_listed_as_new(limit):
         for child in tile.get("children", ()):
             check(child, f"{path}/{child['name']}" if "name" in child else path)
 
-    check(tiles(made_up(layout).tree, 0, limit), "/data")
+    check(to_json(tiles(made_up(layout).tree, 0, limit)), "/data")
 
 
 def test_the_page_colours_by_growth_since_the_chosen_scan(daemon, open_page, tmp_path):

@@ -10,7 +10,7 @@ import { nameOf, namesBelow } from "../shell/paths.js";
 import { refresher } from "../shell/refresh.js";
 import { state, watch } from "../shell/state.js";
 
-/** @import { Mark, Row } from "../map/model.js" */
+/** @import { Mark } from "../map/model.js" */
 
 const MOST_ROWS = 100;
 
@@ -67,7 +67,6 @@ function rowOf(mark) {
 
 const showSelection = refresher(async () => {
   const { selection } = state;
-  /** @type {Row | null} */
   const row = selection && (await ask("describe", { path: exactly(selection) }).catch(() => null));
   if (!row) {
     const advice = "Click a folder to zoom in. This map only shows: to mark or remove, run elbowroom open.";

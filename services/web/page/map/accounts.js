@@ -7,18 +7,6 @@ import { refresher } from "../shell/refresh.js";
 import { afterChart } from "./loadorder.js";
 import { map, watchMap } from "./model.js";
 
-/** @typedef {{id: string, bytes: number, label: string, detail: string, measured: boolean}} AccountTile */
-
-/**
- * @typedef {object} Accounts
- * @property {number} used
- * @property {number} reserved
- * @property {boolean} matters
- * @property {AccountTile[]} tiles
- * @property {string[]} notes
- * @property {string | null} warning
- */
-
 // A tile under this share of the used space would only crowd out those that matter.
 const SMALLEST_SHARE = 0.001;
 
@@ -35,7 +23,6 @@ export const accounts = element("section", { id: "accounts", "aria-label": "The 
 const refresh = refresher(afterChart(load));
 
 async function load() {
-  /** @type {{accounts: Accounts | null} | null} */
   const reply = map.scan?.status === "done" ? await ask("volume_accounts").catch(() => null) : null;
   const found = reply?.accounts;
   inodeWarning.textContent = found?.warning ?? "";
@@ -56,7 +43,7 @@ async function load() {
 }
 
 /**
- * @param {AccountTile} tile
+ * @param {View.AccountTile} tile
  * @param {number} used
  */
 function tileOf({ id, bytes, label, detail, measured }, used) {

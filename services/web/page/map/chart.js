@@ -67,7 +67,7 @@ let layout;
 /** @type {Shape | undefined} */
 let hovered;
 let tilesFetched = 0;
-/** @type {Map<string, Promise<{path: string, top: Tile}>>} Chart replies, least recently used first. */
+/** @type {Map<string, Promise<View.Chart>>} Chart replies, least recently used first. */
 const cache = new Map();
 
 const refresh = refresher(beforeLists(load));

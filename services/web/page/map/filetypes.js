@@ -12,8 +12,6 @@ import { map, updateMap, watchMap } from "./model.js";
 import { css } from "./palette.js";
 import { bar } from "./rows.js";
 
-/** @typedef {{extension: string, type: string, bytes: number, files: number}} FileType */
-
 const MOST_TYPES = 40;
 
 const rows = element("div", { class: "rows", role: "group", "aria-label": "File types" });
@@ -24,7 +22,7 @@ export const fileTypes = element("details", { id: "types", open: true }, summary
 const refresh = refresher(afterChart(load));
 
 async function load() {
-  /** @type {{rows: FileType[], more: {count: number, bytes: number}} | null} */
+  /** @type {{rows: View.FileType[], more: {count: number, bytes: number}} | null} */
   const reply = map.revision
     ? await ask("file_types", { path: exactly(state.zoom), limit: MOST_TYPES }).catch(() => null)
     : null;
@@ -44,12 +42,12 @@ async function load() {
 }
 
 /**
- * @param {FileType} type
+ * @param {View.FileType} type
  * @param {number} whole
  */
 function rowOf({ extension, type, bytes, files }, whole) {
   const { label, colour } = FAMILIES[type];
-  const glob = `*.${exactly(extension)?.replace(/[*?[]/g, "[$&]")}`;
+  const glob = `*.${exactly(extension).replace(/[*?[]/g, "[$&]")}`;
   const search = {
     "data-key": extension,
     type: "button",

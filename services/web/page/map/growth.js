@@ -8,19 +8,6 @@ import { map, updateMap } from "./model.js";
 /** @import { Colouring, Swatch } from "./colourings.js" */
 /** @import { Tile } from "./model.js" */
 
-/** @typedef {{type: string, bytes: number, was: number}} TypeChange */
-/** @typedef {{kind: string, path: string, bytes: number, was: number | null, types?: TypeChange[]}} Change */
-
-/**
- * @typedef {object} Growth
- * @property {number | null} from
- * @property {number} to
- * @property {number} net
- * @property {Change[]} changed
- * @property {string[]} troubles
- * @property {number[]} scans the dates of the saved scans, newest first
- */
-
 /** @type {Record<string, Swatch>} */
 const SWATCHES = {
   new: { label: "New", colour: [0.88, 0.17, 98] },
@@ -57,7 +44,7 @@ const summary = element("span", { role: "status" });
 
 /**
  * The changes by `keyOf`. It is undefined while there is no earlier scan to compare with.
- * @type {Map<string, Change> | undefined}
+ * @type {Map<string, View.Change> | undefined}
  */
 let changes;
 
@@ -79,7 +66,7 @@ export const GROWTH = {
 async function load(top, tiles) {
   const { since } = map;
   const baseline = since.startsWith("@") ? { scan: Number(since.slice(1)) } : { since };
-  /** @type {Growth} */
+  /** @type {View.Growth} */
   const growth = await ask("growth", { path: exactly(top.path), tiles, ...baseline });
   offerScans(growth.scans);
   changes = growth.from ? new Map(growth.changed.map((change) => [keyOf(change), change])) : undefined;
@@ -100,10 +87,10 @@ function offerScans(dates) {
   }
 }
 
-/** @param {Growth} growth */
+/** @param {View.Growth} growth */
 function headline({ from, to, net }) {
   if (from) {
-    return `${formatSignedSize(net)} here, from ${formatTime(from)} to ${formatTime(to)}.`;
+    return `${formatSignedSize(net ?? 0)} here, from ${formatTime(from)} to ${formatTime(to)}.`;
   }
   return map.scan?.status === "done"
     ? "No earlier scan to compare with. Rescan later to see what has changed."
@@ -169,11 +156,11 @@ function changeOf(tile) {
  * Returns the growth of one heap of files. A folder's largest also holds each family that has no heap.
  * @param {Tile} heap
  * @param {number} total the growth of all the folder's smaller files
- * @param {TypeChange[]} types
+ * @param {View.TypeChange[]} types
  */
 function heapGrowth(heap, total, types) {
   const heaps = heap.parent?.children?.filter(({ kind }) => kind === "files") ?? [];
-  /** @param {TypeChange[]} some */
+  /** @param {View.TypeChange[]} some */
   const sum = (some) => some.reduce((growth, { bytes, was }) => growth + bytes - was, 0);
   if (heap !== heaps[0]) {
     return sum(types.filter(({ type }) => type === heap.type));

@@ -1,12 +1,11 @@
 /** Keeps the tree's marks up to date, and defines how verdicts are shown. */
 
 import { element } from "../shell/dom.js";
-import { legible } from "../shell/format.js";
 import { icon } from "../shell/icons.js";
 import { ask, onAnyRoot } from "../shell/link.js";
-import { nameOf, parentOf } from "../shell/paths.js";
+import { parentOf } from "../shell/paths.js";
 import { refresher } from "../shell/refresh.js";
-import { map, shownPath, updateMap, watchMap } from "./model.js";
+import { map, updateMap, watchMap } from "./model.js";
 
 /** @import { Mark, Verdict } from "./model.js" */
 
@@ -26,7 +25,7 @@ export const VERDICT_NAMES = /** @type {Verdict[]} */ (Object.keys(VERDICTS));
  * @returns {Mark | undefined}
  */
 export function effectiveMark(path) {
-  const own = map.marks.get(path);
+  const own = map.marks.get(path) ?? map.covered.get(path);
   return own || !map.marks.size || path === "/" ? own : effectiveMark(parentOf(path));
 }
 
@@ -45,11 +44,7 @@ export function badge(verdict, inherited = false) {
  * @param {string} path
  */
 export function explainMark(mark, path) {
-  const author = mark.author === "user" ? "you" : mark.opinion ? "an agent, as an opinion" : "an agent";
-  const marked = mark.inherited_from ?? mark.path;
-  const source = marked === path ? "" : `, on ${legible(nameOf(marked))}`;
-  const origin = mark.made_under ? `, in the scan of ${shownPath(mark.made_under)}` : "";
-  return `${VERDICTS[mark.verdict].label}: ${mark.reason} (by ${author}${source}${origin})`;
+  return mark.path === path ? mark.explanation : mark.inherited_explanation;
 }
 
 /**
@@ -57,15 +52,15 @@ export function explainMark(mark, path) {
  * @param {Iterable<Mark>} marks
  */
 export function droppableMarks(marks) {
-  return [...marks].filter((mark) => !mark.made_under && (mark.author !== "user" || mark.verdict !== "keep"));
+  return [...marks].filter((mark) => !mark.lasting);
 }
 
 const refresh = refresher(async () => {
   const none = { marks: [], missing: [], totals: { safe: 0, review: 0, keep: 0 } };
-  /** @type {{marks: Mark[], missing: Mark[], totals: Record<Verdict, number>}} */
   const { marks, missing, totals } = map.revision ? await ask("marks") : none;
   if (marks.length || map.marks.size) {
-    updateMap({ marks: new Map(marks.map((mark) => [mark.path, mark])), totals });
+    const covered = new Map(marks.flatMap((mark) => mark.covers.map((path) => [path, mark])));
+    updateMap({ marks: new Map(marks.map((mark) => [mark.path, mark])), covered, totals });
   }
   if (missing.length || map.missing.length) {
     updateMap({ missing: missing.filter((mark) => mark.verdict === "keep") });

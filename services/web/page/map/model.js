@@ -5,83 +5,30 @@ import { abbreviated } from "../shell/paths.js";
 import { createStore, state } from "../shell/state.js";
 
 /**
- * A folder, a named file, or an aggregate of `count` "files", "folders" or mixed "items" too small to draw.
- * @typedef {object} Tile
- * @property {"folder" | "file" | "files" | "folders" | "items"} kind
- * @property {string} name
- * @property {string} path for an aggregate, the path of its folder
- * @property {number} bytes
- * @property {number} written the last write, or 0 if unknown
- * @property {string} type the family of file types that has the most bytes
- * @property {number} [files]
- * @property {number} [count] on a "file", the length of the series of logs that it stands for
- * @property {boolean} [lower_bound] whether part of it is unread, so that it may be larger
- * @property {Tile[]} [children] largest first
- * @property {Tile[]} [parts] for "items", the tiles that it merges
- * @property {Tile} [parent]
+ * A tile as the charts hold it. One of kind "items" merges its `parts`, which are too small to draw.
+ * @typedef {Omit<View.Tile, "kind" | "children"> & {
+ *   kind: View.Tile["kind"] | "items", path: string, children?: Tile[], parts?: Tile[], parent?: Tile
+ * }} Tile
  */
 
-/**
- * A folder or a file, as lists show it.
- * @typedef {object} Row
- * @property {"folder" | "file" | "series" | "mount" | "snapshot" | "repeat" | "excluded"} kind
- * @property {string} name
- * @property {string} path
- * @property {number} bytes
- * @property {number} written
- * @property {number} [files]
- * @property {"listed" | "unreadable" | "pending"} [state]
- * @property {boolean} [lower_bound] whether part of it is unread, so that it may be larger
- * @property {boolean} [opens] whether there are rows inside it
- */
-
-/**
- * The reply to `scan`.
- * @typedef {object} Scan
- * @property {string} path
- * @property {"scanning" | "stopped" | "done"} status
- * @property {number} started
- * @property {number} dated
- * @property {number} seconds
- * @property {boolean} local
- * @property {string | null} refresh_failure
- * @property {number} bytes
- * @property {number} files
- * @property {number} folders
- * @property {boolean} lower_bound
- * @property {{total: number, used: number, free: number} | null} volume
- * @property {number} bytes_on_volume the part of `bytes` that is on the root's file system
- * @property {boolean} whole_volume
- * @property {Record<string, {count: number, paths: string[]}>} skipped
- * @property {{files: number, bytes: number} | null} progress
- */
-
-/** @typedef {"safe" | "review" | "keep"} Verdict */
-
-/**
- * @typedef {object} Mark
- * @property {string} path
- * @property {Verdict} verdict
- * @property {string} reason
- * @property {number} bytes
- * @property {string} author
- * @property {boolean} opinion
- * @property {string | null} made_under for a Keep that another root made, that root
- * @property {string | null} [inherited_from] for a Keep above the root, its path; `path` is then the root
- */
+/** @typedef {View.PathRow} Row */
+/** @typedef {View.ShownMark} Mark */
+/** @typedef {Mark["verdict"]} Verdict */
 
 export const {
   values: map,
   update: updateMap,
   watch: watchMap,
 } = createStore({
-  scan: /** @type {Scan | null} */ (null),
+  scan: /** @type {View.ScanState | null} */ (null),
   /** The error message of a scan that failed. */
   failure: "",
   /** A key that changes whenever the tree does. It is empty while there is no tree. */
   revision: "",
   /** The marks whose path is in the tree, by path. */
   marks: /** @type {Map<string, Mark>} */ (new Map()),
+  /** The marks on series of logs, by the path of each of their files. */
+  covered: /** @type {Map<string, Mark>} */ (new Map()),
   /** The keeps under the root whose path has gone. */
   missing: /** @type {Mark[]} */ ([]),
   totals: /** @type {Record<Verdict, number>} */ ({ safe: 0, review: 0, keep: 0 }),

@@ -13,12 +13,8 @@ import { map, watchMap, zoomPath } from "./model.js";
 import { reveal, zoomTo } from "./navigation.js";
 import { RowList } from "./rows.js";
 
-/** @import { Row } from "./model.js" */
 /** @import { Line } from "./rows.js" */
 /** @typedef {keyof typeof ORDERS} Order */
-/** @typedef {{count: number, bytes: number}} Remainder */
-/** @typedef {{bytes: number, rows: Row[], more: Remainder, small: Remainder}} Listing */
-/** @typedef {{rows: Row[], more: Remainder, complete: boolean}} SmallListing */
 
 const FIRST_ROWS = 50;
 
@@ -45,7 +41,7 @@ const limits = new Map();
  * @type {Map<string, number>}
  */
 const smallLimits = new Map();
-/** @type {Map<string, Promise<any>>} */
+/** @type {Map<string, Promise<View.Outline | View.SmallFileRows>>} */
 const listings = new Map();
 /**
  * The selected path, which is listed even if the row limit or "Marked only" would hide it.
@@ -83,7 +79,9 @@ async function load() {
   const top = pruned ? map.scan.path : zoomPath();
   const markAncestors = pruned ? foldersAboveMarks() : new Set();
   // A zoomed folder that has gone is not an error: the chart zooms out of it.
-  const listing = await listingOf(top).catch((error) => (state.zoom ? null : Promise.reject(error)));
+  const listing = await listingOf(top, "outline").catch((error) =>
+    state.zoom ? null : Promise.reject(error),
+  );
   const lines = listing ? await linesOf(top, 0, markAncestors) : [];
   const empty = { text: pruned ? "The mark is on the whole folder." : "Nothing here.", level: 0 };
   list.show(lines.length ? lines : [empty], listing?.bytes ?? 0);
@@ -108,8 +106,7 @@ function foldersAboveMarks() {
  * @returns {Promise<Line[]>}
  */
 async function linesOf(folder, level, markAncestors) {
-  /** @type {Listing} */
-  const { rows, more, small } = await listingOf(folder);
+  const { rows, more, small } = await listingOf(folder, "outline");
   const branches = rows.map(async (listed) => {
     const row = { ...listed, path: join(folder, listed.name) };
     const expandable = pruned
@@ -137,8 +134,8 @@ async function linesOf(folder, level, markAncestors) {
  * Returns the lines for a folder's small files. They are read when the user asks, or selects or marks one.
  * @param {string} folder
  * @param {number} level
- * @param {Remainder} small their number and size, as scanned
- * @param {Row[]} listed the folder's other rows
+ * @param {View.Remainder} small their number and size, as scanned
+ * @param {View.Row[]} listed the folder's other rows
  * @returns {Promise<Line[]>}
  */
 async function smallLines(folder, level, small, listed) {
@@ -159,7 +156,7 @@ async function smallLines(folder, level, small, listed) {
   if (!needed || !map.scan?.local) {
     return closed;
   }
-  /** @type {SmallListing | Error} */
+  /** @type {View.SmallFileRows | Error} */
   const read = await listingOf(folder, "small_files", limit).catch((error) => error);
   if (read instanceof Error) {
     return limit ? [...closed, { text: read.message, level }] : closed;
@@ -181,17 +178,18 @@ async function smallLines(folder, level, small, listed) {
 
 /**
  * Fetches a folder's rows. They are cached until `reload`.
+ * @template {"outline" | "small_files"} Name
  * @param {string} folder
- * @param {"outline" | "small_files"} [request]
+ * @param {Name} request
  */
-function listingOf(folder, request = "outline", limit = limits.get(folder) ?? FIRST_ROWS) {
+function listingOf(folder, request, limit = limits.get(folder) ?? FIRST_ROWS) {
   const [next] = namesBelow(folder, revealed);
   const key = `${request}\0${folder}\0${next ?? ""}`;
   const listing =
     listings.get(key) ??
     ask(request, { path: exactly(folder), ...sorting, limit, marked_only: pruned, reveal: revealed });
   listings.set(key, listing);
-  return listing;
+  return /** @type {Promise<View.Requests[Name]["reply"]>} */ (listing);
 }
 
 function reload() {

@@ -6,6 +6,8 @@ import { state, watch } from "../shell/state.js";
 import { updateMap } from "./model.js";
 
 const POLL_MILLISECONDS = 400;
+// The daemon words the scan's age, so the page asks again this often.
+const AGE_MILLISECONDS = 20_000;
 
 // A partial tree is costly to build. Waiting this many times as long as a poll took keeps polls from
 // slowing the scan.
@@ -24,7 +26,6 @@ const refresh = refresher(async () => {
   const changes = changeCount;
   const began = performance.now();
   try {
-    /** @type {import("./model.js").Scan} */
     const scan = await ask("scan");
     if (root === state.root) {
       updateMap({
@@ -56,6 +57,7 @@ function followTree() {
   refresh();
 }
 
+setInterval(refresh, AGE_MILLISECONDS);
 on("tree-changed", followTree);
 watch(["connected"], followTree);
 watch(["root"], () => {

@@ -11,9 +11,7 @@ import { map, updateMap, watchMap } from "./model.js";
 import { reveal, zoomTo } from "./navigation.js";
 import { flatListLines, RowList } from "./rows.js";
 
-/** @import { Row } from "./model.js" */
-
-const NOTHING = { rows: [], count: 0, bytes: 0 };
+const NOTHING = { rows: [], count: 0, bytes: 0, lower_bound: false };
 
 const list = new RowList("Search results", openResult);
 const heading = element("h2", { class: "clipped", role: "status" });
@@ -69,7 +67,7 @@ async function load() {
     return;
   }
   const wanted = { text, path: exactly(state.zoom), only_files: map.search === map.typeSearch };
-  /** @type {{rows: Row[], count: number, bytes: number, lower_bound?: boolean, refusal?: string}} */
+  /** @type {View.Matches & {refusal?: string}} */
   const found = await ask("search", wanted).catch((error) => ({ ...NOTHING, refusal: error.message }));
   const { rows, count, bytes, refusal } = found;
   const total = formatMeasured(found, "at least");

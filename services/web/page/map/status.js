@@ -1,30 +1,10 @@
 /** The status bar below the map: the totals, what they leave out, and the scan's age. */
 
 import { element, fill } from "../shell/dom.js";
-import {
-  counted,
-  formatAge,
-  formatMeasured,
-  formatSize,
-  formatTime,
-  legible,
-  MINUTE,
-  secondsSince,
-} from "../shell/format.js";
+import { counted, formatMeasured, formatSize, legible } from "../shell/format.js";
 import { withPopover } from "../shell/shell.js";
 import { map, watchMap } from "./model.js";
 import { bar } from "./rows.js";
-
-/** @import { Scan } from "./model.js" */
-
-/** @type {Record<string, string>} */
-const WHY_SKIPPED = {
-  unreadable: "Could not be read, so totals are a lower bound",
-  mounts: "On other file systems, which a scan does not cross",
-  snapshots: "Btrfs snapshots, which share data with their originals",
-  repeats: "Second paths to what is counted elsewhere in the scan",
-  excluded: "Excluded by config.toml",
-};
 
 const totals = element("span", { id: "totals" });
 const freshness = element("span", { id: "freshness", class: "clipped" });
@@ -60,12 +40,12 @@ function render() {
   }
   const size = element("b", {}, formatMeasured(scan));
   fill(totals, size, ` in ${counted(scan.files, "file")} and ${counted(scan.folders, "folder")}`);
-  freshness.textContent = freshnessOf(scan);
-  if (scan.refresh_failure) {
-    warnOfOldScan(scan);
+  freshness.textContent = scan.state;
+  if (scan.refresh_failure && oldScanWarning.textContent !== scan.warning) {
+    oldScanWarning.textContent = scan.warning; // Only when it changes, since an alert is read aloud.
   }
   freshness.dataset.hint = freshness.textContent;
-  freshness.classList.toggle("error", scan.status === "stopped" || Boolean(scan.refresh_failure));
+  freshness.classList.toggle("error", Boolean(scan.warning));
   status.classList.toggle("busy", Boolean(scan.progress));
 
   const count = Object.values(scan.skipped).reduce((sum, { count }) => sum + count, 0);
@@ -74,30 +54,7 @@ function render() {
   showVolume(scan);
 }
 
-/** @param {Scan} scan */
-function warnOfOldScan({ refresh_failure: failure, started }) {
-  const warning = `${failure} This map is old: it shows the scan of ${formatTime(started)}.`;
-  if (oldScanWarning.textContent !== warning) {
-    oldScanWarning.textContent = warning; // Only when it changes, since an alert is read aloud.
-  }
-}
-
-/** @param {Scan} scan */
-function freshnessOf({ status, started, seconds, progress, refresh_failure: failure }) {
-  if (status === "scanning") {
-    return `Scanning for ${Math.round(seconds)} s…`;
-  }
-  const when = secondsSince(started + seconds) < MINUTE ? "just now" : `${formatAge(started)} ago`;
-  if (progress) {
-    return `Scanned ${when}. Refreshing: ${counted(progress.files, "file")} so far…`;
-  }
-  if (failure) {
-    return `An old scan, of ${formatAge(started)} ago`;
-  }
-  return status === "stopped" ? "Stopped early: this is only part of it." : `Scanned ${when}`;
-}
-
-/** @param {Scan} scan */
+/** @param {View.ScanState} scan */
 function showVolume(scan) {
   const { volume: space, bytes_on_volume: bytes } = scan;
   volume.hidden = !space?.total;
@@ -120,7 +77,7 @@ function showVolume(scan) {
 /**
  * Returns a label and a tooltip for the difference between the volume's used space and the scan's total.
  * @param {number} gap the volume's used space, less the scan's
- * @param {Scan} scan
+ * @param {View.ScanState} scan
  */
 function explainGap(gap, { status, whole_volume: isWhole }) {
   if (gap < 0) {
@@ -140,9 +97,9 @@ function explainGap(gap, { status, whole_volume: isWhole }) {
 }
 
 function listSkipped() {
-  const groups = Object.entries(map.scan?.skipped ?? {}).filter(([, { count }]) => count);
-  const parts = groups.flatMap(([why, { count, paths }]) => [
-    element("h3", {}, WHY_SKIPPED[why]),
+  const groups = Object.values(map.scan?.skipped ?? {}).filter(({ count }) => count);
+  const parts = groups.flatMap(({ count, paths, meaning }) => [
+    element("h3", {}, meaning),
     ...paths.map((path) => element("p", {}, legible(path))),
     count > paths.length && element("p", {}, `and ${counted(count - paths.length, "other")}`),
   ]);
@@ -150,4 +107,3 @@ function listSkipped() {
 }
 
 watchMap(["scan"], render);
-setInterval(render, 20_000);

@@ -11,14 +11,16 @@ import { shownPath } from "./model.js";
 
 /**
  * Gives each tile of a reply its path and its parent.
- * @param {Tile} tile
- * @param {string} path
+ * @param {View.Tile} sent
+ * @param {string} path for an aggregate, the path of its folder
+ * @param {Tile} [parent]
  */
-export function assignPaths(tile, path) {
+export function assignPaths(sent, path, parent) {
+  const tile = /** @type {Tile} */ (sent);
   tile.path = path;
-  for (const child of tile.children ?? []) {
-    child.parent = tile;
-    assignPaths(child, isAggregate(child) ? path : join(path, child.name));
+  tile.parent = parent;
+  for (const child of sent.children ?? []) {
+    assignPaths(child, child.name ? join(path, child.name) : path, tile);
   }
   return tile;
 }

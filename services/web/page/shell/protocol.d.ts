@@ -1,16 +1,42 @@
 // `make docs` writes this file from the classes in protocol/views/, which say what each key means.
 declare namespace View {
+  type AccountTile = { id: string; bytes: number; label: string; detail: string; measured: boolean };
   type Address = { url: string; once: string };
+  type Change = { kind: "folder" | "file" | "folders" | "files"; path: string; bytes: number; was: number | null; types?: Array<TypeChange> };
+  type Chart = { path: string; top: Tile };
+  type Cleared = { cleared: number };
+  type FileType = { extension: string; type: string; bytes: number; files: number };
+  type FileTypes = { rows: Array<FileType>; more: Remainder };
+  type Growth = { from: number | null; to: number; net: number | null; changed: Array<Change>; troubles: Array<string>; scans: Array<number> };
   type ListedVolume = { total: number; used: number; free: number; path: string };
+  type Mark = { path: string; verdict: "safe" | "review" | "keep"; reason: string; author: "agent" | "user"; opinion: boolean; unverified: boolean; gone: boolean; made_under: string | null };
+  type Marks = { marks: Array<ShownMark>; totals: Record<"safe" | "review" | "keep", number>; missing: Array<ShownMark>; unscanned: Array<ShownMark> };
+  type Matches = { rows: Array<PathRow>; count: number; bytes: number; lower_bound: boolean };
   type Nothing = Record<string, never>;
+  type Outline = { bytes: number; rows: Array<Row>; more: Remainder; small: Remainder };
+  type PathRow = { kind: "folder" | "file" | "series" | "mount" | "snapshot" | "repeat" | "excluded"; name: string; bytes: number; written: number; files?: number; lower_bound?: boolean; state?: "listed" | "unreadable" | "pending"; opens?: boolean; path: string };
+  type Remainder = { count: number; bytes: number };
+  type Row = { kind: "folder" | "file" | "series" | "mount" | "snapshot" | "repeat" | "excluded"; name: string; bytes: number; written: number; files?: number; lower_bound?: boolean; state?: "listed" | "unreadable" | "pending"; opens?: boolean };
+  type ScanProgress = { files: number; folders: number; bytes: number };
+  type ScanState = { path: string; status: "scanning" | "stopped" | "done"; progress: ScanProgress | null; state: string; warning: string | null; bytes: number; files: number; folders: number; lower_bound: boolean; skipped: Record<string, Skipped>; volume: Volume | null; bytes_on_volume: number; whole_volume: boolean; local: boolean; started: number; dated: number; seconds: number; refresh_failure: string | null };
   type ScreenState = { root: string | null; recent: Array<string>; marked_only: boolean; home: string; desktop: boolean };
   type Setup = { state: Array<string>; connected: boolean; registered: boolean; running: boolean; preview: string; by_hand: string; reconnect: string };
+  type ShownMark = { path: string; verdict: "safe" | "review" | "keep"; reason: string; author: "agent" | "user"; opinion: boolean; unverified: boolean; gone: boolean; made_under: string | null; bytes: number; inherited_from: string | null; covers: Array<string>; explanation: string; inherited_explanation: string; lasting: boolean };
   type ShownRoot = { root: string; refresh_failure?: string };
+  type Skipped = { count: number; paths: Array<string>; meaning: string };
+  type SmallFileRows = { rows: Array<Row>; more: Remainder; complete: boolean };
+  type Text = { text: string };
+  type Tile = { kind: "folder" | "file" | "folders" | "files"; bytes: number; written: number; type: string; name?: string; files?: number; count?: number; lower_bound?: boolean; children?: Array<Tile> };
+  type TypeChange = { type: string; bytes: number; was: number };
+  type Versions = { root: string; home: string; tree: string; marks: string };
+  type Volume = { total: number; used: number; free: number };
+  type VolumeAccounts = { accounts: VolumeUse | null };
+  type VolumeUse = { used: number; reserved: number; matters: boolean; tiles: Array<AccountTile>; notes: Array<string>; warning: string | null };
   type Volumes = { volumes: Array<ListedVolume> };
   interface Requests {
-    marks: { arguments: Record<string, never>; reply: any };
-    set_mark: { arguments: { path: string; verdict: "safe" | "review" | "keep"; reason: string }; reply: any };
-    clear_marks: { arguments: { path?: string | null }; reply: any };
+    marks: { arguments: Record<string, never>; reply: Marks };
+    set_mark: { arguments: { path: string; verdict: "safe" | "review" | "keep"; reason: string }; reply: Mark };
+    clear_marks: { arguments: { path?: string | null }; reply: Cleared };
     reclaimable: { arguments: { rescan?: boolean; duplicates?: boolean }; reply: any };
     selection: { arguments: { plan: string; paths: Array<string> }; reply: any };
     reclaim: { arguments: { paths: Array<string>; plan?: string | null; scan?: number | null; method?: "trash" | "delete" }; reply: any };
@@ -27,20 +53,20 @@ declare namespace View {
     cross_mounts: { arguments: { path: string; enabled?: boolean | null }; reply: Nothing };
     go_home: { arguments: Record<string, never>; reply: Nothing };
     marked_only: { arguments: { on: boolean }; reply: Nothing };
-    scan: { arguments: Record<string, never>; reply: any };
-    rescan: { arguments: { path?: string | null }; reply: any };
-    stop_scan: { arguments: Record<string, never>; reply: any };
-    volume_accounts: { arguments: Record<string, never>; reply: any };
-    chart: { arguments: { path?: string | null; tiles?: number }; reply: any };
-    growth: { arguments: { path?: string | null; tiles?: number; since?: string | null; scan?: number | null; rows?: boolean }; reply: any };
-    describe: { arguments: { path?: string | null }; reply: any };
-    outline: { arguments: { path?: string | null; order?: "size" | "name" | "files" | "age"; reverse?: boolean; limit?: number; marked_only?: boolean; reveal?: string | null }; reply: any };
-    small_files: { arguments: { path?: string | null; order?: "size" | "name" | "files" | "age"; reverse?: boolean; limit?: number; marked_only?: boolean; reveal?: string | null }; reply: any };
-    file_types: { arguments: { path?: string | null; limit?: number }; reply: any };
-    search: { arguments: { path?: string | null; text: string; limit?: number; only_files?: boolean }; reply: any };
-    largest_files: { arguments: { path?: string | null; limit?: number; kind?: "installers" | "disk_images" | "archives" | "logs" | "dumps" | "partial_downloads" | "media" | null; older_than?: string | null }; reply: any };
-    open_folder: { arguments: { path?: string | null }; reply: any };
-    briefing: { arguments: { path?: string | null; max_nodes?: number | null }; reply: any };
+    scan: { arguments: Record<string, never>; reply: ScanState };
+    rescan: { arguments: { path?: string | null }; reply: Nothing };
+    stop_scan: { arguments: Record<string, never>; reply: Nothing };
+    volume_accounts: { arguments: Record<string, never>; reply: VolumeAccounts };
+    chart: { arguments: { path?: string | null; tiles?: number }; reply: Chart };
+    growth: { arguments: { path?: string | null; tiles?: number; since?: string | null; scan?: number | null; rows?: boolean }; reply: Growth };
+    describe: { arguments: { path?: string | null }; reply: PathRow };
+    outline: { arguments: { path?: string | null; order?: "size" | "name" | "files" | "age"; reverse?: boolean; limit?: number; marked_only?: boolean; reveal?: string | null }; reply: Outline };
+    small_files: { arguments: { path?: string | null; order?: "size" | "name" | "files" | "age"; reverse?: boolean; limit?: number; marked_only?: boolean; reveal?: string | null }; reply: SmallFileRows };
+    file_types: { arguments: { path?: string | null; limit?: number }; reply: FileTypes };
+    search: { arguments: { path?: string | null; text: string; limit?: number; only_files?: boolean }; reply: Matches };
+    largest_files: { arguments: { path?: string | null; limit?: number; kind?: "installers" | "disk_images" | "archives" | "logs" | "dumps" | "partial_downloads" | "media" | null; older_than?: string | null }; reply: Matches };
+    open_folder: { arguments: { path?: string | null }; reply: Nothing };
+    briefing: { arguments: { path?: string | null; max_nodes?: number | null }; reply: Text };
     setup_plan: { arguments: Record<string, never>; reply: Setup };
     set_up: { arguments: { preview: string }; reply: Nothing };
     hidden_sites: { arguments: Record<string, never>; reply: any };
@@ -52,6 +78,7 @@ declare namespace View {
     clip_tab: { arguments: { id: number }; reply: any };
     closed_batches: { arguments: { expanded?: Array<number> }; reply: any };
     reopen_batch: { arguments: { batch: number }; reply: any };
+    versions: { arguments: Record<string, never>; reply: Versions };
   }
   interface Events {
     "duplicates-changed": { root: string };
