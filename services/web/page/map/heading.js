@@ -1,17 +1,17 @@
 /** The bar above the chart: the Home button, the breadcrumbs, and the choice of chart and colours. */
 
 import { button, element } from "../shell/dom.js";
-import { counted } from "../shell/format.js";
 import { icon } from "../shell/icons.js";
 import { ask } from "../shell/link.js";
-import { complain, confirmed } from "../shell/notices.js";
+import { complain } from "../shell/notices.js";
 import { COLOURINGS, colouringChooser } from "./colourings.js";
 import { crumbs } from "./crumbs.js";
-import { droppableMarks } from "./marks.js";
 import { map, updateMap, watchMap } from "./model.js";
 
-const homeHint = "Choose something else to scan. Ends this analysis and drops its marks, after asking.";
-const home = button([icon("home"), "Home"], homeHint, () => goHome().catch(complain), { class: "quiet" });
+const homeHint = "Choose something else to scan. The marks stay.";
+const home = button([icon("home"), "Home"], homeHint, () => ask("go_home").catch(complain), {
+  class: "quiet",
+});
 
 const charts = element(
   "div",
@@ -42,12 +42,4 @@ function chartButton(chart, label, hint) {
     choice.ariaPressed = String(map.chart === chart);
   });
   return choice;
-}
-
-async function goHome() {
-  const lost = droppableMarks(map.marks.values()).length;
-  const consequence = `Its ${counted(lost, "mark")} will be dropped. Whatever you marked Keep yourself stays.`;
-  if (!lost || (await confirmed("End this analysis?", consequence, "Drop marks and go Home"))) {
-    await ask("go_home");
-  }
 }

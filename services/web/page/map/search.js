@@ -44,7 +44,7 @@ export const searchField = element(
 
 /**
  * Zooms into a found folder, or shows a found file among its siblings.
- * @param {Row} row
+ * @param {View.PathRow} row
  */
 function openResult({ kind, path }) {
   if (kind === "folder") {
