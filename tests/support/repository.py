@@ -27,7 +27,7 @@ def map_of(files, *seeds, budget=None, commits=(), **options):
 def symbol_lines(reply):
     """The `path: signature` lines of a reply, without their line numbers."""
     lines = [line for line in reply.splitlines() if " " not in line.partition(": ")[0]]
-    return [re.sub(r"  L\d+-\d+$", "", line) for line in lines]
+    return [re.sub(r"  L\d+-\d+( at L.*)?$", "", line) for line in lines]
 
 
 def labels_in(reply):

@@ -1,4 +1,4 @@
-"""Writes the sentences that end a map: what did not match, and what was left out."""
+"""Writes the sentences that open and end a map: what did not match, and what was left out."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -16,7 +16,6 @@ _EXTENSIONS_SHOWN = 5
 
 def notes_on(index: Index, focus: Focus) -> Iterator[str]:
     """Yields the notes for one map. Some may be empty."""
-    yield unresolved_note(index, focus)
     yield from _query_notes(index, focus)
     yield from _change_notes(focus)
     if excluded := int(focus.exclusions.files.sum()):

@@ -1,5 +1,6 @@
 """Decides the order in which symbols get a place in the map."""
 
+from collections.abc import Mapping, Sequence
 from enum import IntEnum, auto
 from functools import cached_property
 
@@ -83,6 +84,7 @@ class Ranking:
     order: Numbers
     tier: Numbers
     calling_files: list[int] = Factory(list)  # Files that use a named seed only at top level.
+    at: Mapping[int, Sequence[int]] = Factory(dict)  # The lines to look at, by symbol.
 
     @cached_property
     def sizes(self) -> list[int]:

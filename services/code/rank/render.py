@@ -1,13 +1,17 @@
 """Writes a ranking as text within the token budget, and says what was left out."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+import numpy as np
+from attrs import evolve, frozen
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.text import counted, escape
 from elbowroom.services.code.graph.symbols import Graph
 from elbowroom.services.code.index import Index
+from elbowroom.services.code.parse.outline import NONE
 from elbowroom.services.code.parse.signatures import abbreviate
 from elbowroom.services.code.rank.focus import Focus, MapOptions, find_focus
 from elbowroom.services.code.rank.notes import listed_paths, notes_on, unresolved_note, why_unscored
@@ -19,20 +23,23 @@ from elbowroom.services.code.rank.ranking import (
     rank_matches,
     rank_outline,
 )
-from elbowroom.services.code.rank.seeds import Seeds
+from elbowroom.services.code.rank.rows import SIGNATURE_LENGTH, Row, Section, label, symbol_row
 from elbowroom.services.toolkit.budget import Budget
 from elbowroom.services.toolkit.tokens import count_tokens
 
 DEFAULT_TOKENS = 1600
-
-# Any but a seed's signature loses parameters beyond this, since one long line costs two short ones.
-_SIGNATURE_LENGTH = 100
 
 # Related code is a list of places to look at, where one more name says more than a third parameter.
 _RELATED_SIGNATURE_LENGTH = 60
 
 # A name can have a dozen overloads, each as long as four lines.
 _WHOLE_SIGNATURES = 3
+
+# A symbol's map ends with this much related code, unless a budget asks for more.
+_RELATED_BY_DEFAULT = 3
+
+# This many rows of each trailing section get a place once this many ranked rows have one.
+_FIRST_ROWS = 5
 
 # The parts that have a label of their own, in the order in which they are printed. Their lines are numbered.
 _NOUNS = {
@@ -48,27 +55,49 @@ _NOUNS = {
 }
 
 
+@frozen(eq=False)
+class _Contents:
+    """All that a map could show. `ranked` is written as it is read, since a budget holds little of it."""
+
+    ranked: Iterator[Row]
+    sizes: Sequence[int]  # How many rows each tier has, shown or not.
+    relevant: int  # How many rows `ranked` has. It ends early where relevance does.
+    leading: Sequence[Section] = ()  # They are printed first, and get their places first.
+    trailing: Sequence[Section] = ()  # They are printed before related code.
+    calling_files: Sequence[int] = ()
+
+
 def draw_map(
     index: Index, anchors: Sequence[str], token_budget: int | None, options: MapOptions | None = None
 ) -> str:
     """Returns the map that a request asks for, or the global map if nothing in it matches.
 
+    A given budget is filled. Without one, the map of a query or a symbol ends where its relevance does.
     An empty index is refused, and so is an outline of nothing.
     """
-    graph = index.graph
     budget = Budget.of(token_budget, DEFAULT_TOKENS)
-    if not len(graph.importance):
+    if not len(index.graph.importance):
         raise Refusal(why_unscored(index))
     focus = find_focus(index, anchors, options or MapOptions())
-    ranking = _rank(index, focus)
-    lines = _lines_within(graph, ranking, focus.seeds, budget.tokens)
+    contents = _contents_of(index, focus, is_brief=token_budget is None)
+    rows = _within(budget.tokens, _by_priority(contents))
+    opening = [note] if (note := unresolved_note(index, focus)) else []
 
     def render(count: int) -> str:
-        shown = dict(islice(lines.items(), count))
-        body = shown.values() if focus.is_global else _in_parts(graph, ranking, shown)
-        return "\n".join([_heading(index, list(shown), len(ranking.order)), *body])
+        shown = rows[:count]
+        body = (row.text for row in shown) if focus.is_global else _in_parts(index.graph, contents, shown)
+        return _progress(index) + "\n".join([*opening, _heading(index.graph, contents, shown), *body])
 
-    return budget.noting(*notes_on(index, focus)).fit(len(lines), render)
+    return budget.noting(*notes_on(index, focus)).fit(len(rows), render)
+
+
+def _contents_of(index: Index, focus: Focus, is_brief: bool) -> _Contents:
+    ranking = _rank(index, focus)
+    sizes = ranking.sizes
+    if is_brief and focus.seeds and not focus.seeds.files:
+        ranking = _up_to_related_code(ranking)
+    rows = _ranked_rows(index, focus, ranking)
+    return _Contents(rows, sizes, len(ranking.order), calling_files=ranking.calling_files)
 
 
 def _rank(index: Index, focus: Focus) -> Ranking:
@@ -88,75 +117,118 @@ def _rank(index: Index, focus: Focus) -> Ranking:
     )
 
 
-def _lines_within(graph: Graph, ranking: Ranking, seeds: Seeds, tokens: int) -> dict[int, str]:
-    """Returns the lines of the best symbols, by symbol, up to the first that exceeds `tokens`."""
-    lines = {}
-    first = ranking.order[:tokens].tolist()
-    whole = [symbol for symbol in first[:_WHOLE_SIGNATURES] if symbol in seeds.symbols]
-    for symbol, signature in zip(first, graph.signatures_of(first), strict=True):
-        is_related = bool(seeds) and ranking.tier[symbol] == Tier.RELATED
-        shown = signature if symbol in whole else _shortened(signature, is_related)
-        lines[symbol] = f"{escape(graph.path_of(symbol))}: {shown}"
-        if ranking.tier[symbol] in _NOUNS:
-            start = graph.symbols.first_line[symbol]
-            lines[symbol] += f"  L{start}-{start + graph.symbols.lines[symbol] - 1}"
-        tokens -= count_tokens(lines[symbol] + "\n")
-        if tokens < 0:
-            break
-    return lines
+def _up_to_related_code(ranking: Ranking) -> Ranking:
+    """Ends a ranking after its first few related symbols, but keeps all the members of a seeded class."""
+    tier = ranking.tier[ranking.order]
+    is_kept = (np.cumsum(tier >= Tier.WIDENED) <= _RELATED_BY_DEFAULT) | (tier <= Tier.SEED)
+    return evolve(ranking, order=ranking.order[is_kept])
+
+
+def _ranked_rows(index: Index, focus: Focus, ranking: Ranking) -> Iterator[Row]:
+    graph = index.graph
+    signatures = graph.signatures_of(map(int, ranking.order))
+    for place, (symbol, signature) in enumerate(zip(map(int, ranking.order), signatures, strict=True)):
+        tier = Tier(int(ranking.tier[symbol]))
+        if place >= _WHOLE_SIGNATURES or symbol not in focus.seeds.symbols:
+            signature = _shortened(signature, is_related=bool(focus.seeds) and tier is Tier.RELATED)
+        if tier in _NOUNS:
+            text = symbol_row(graph, symbol, ranking.at.get(symbol, ()), signature)
+        else:
+            text = f"{escape(graph.path_of(symbol))}: {signature}"
+        yield Row(tier, text, int(graph.symbols.file[symbol]), symbol)
 
 
 def _shortened(signature: str, is_related: bool) -> str:
     """Abbreviates a signature. Related code gets the shorter form, unless that cuts more than parameters."""
     if is_related and not (brief := abbreviate(signature, _RELATED_SIGNATURE_LENGTH)).endswith("…"):
         return brief
-    return abbreviate(signature, _SIGNATURE_LENGTH)
+    return abbreviate(signature, SIGNATURE_LENGTH)
 
 
-def _in_parts(graph: Graph, ranking: Ranking, lines: dict[int, str]) -> Iterator[str]:
-    """Yields the lines tier by tier, each tier under a label that says how much of it is shown."""
-    shown: dict[int, list[int]] = {tier: [] for tier in Tier}
-    for symbol, number in zip(lines, ranking.tier[list(lines)].tolist(), strict=True):
-        shown[number].append(symbol)
-    shown |= {tier: _by_file(graph, shown[tier]) for tier in Tier if tier is not Tier.MATCH}
-    sizes = ranking.sizes
+def _by_priority(contents: _Contents) -> Iterator[Row]:
+    """Yields all rows in the order in which they get a place in the budget."""
+
+    def rows_of(sections: Sequence[Section], part: slice) -> Iterator[Row]:
+        return (Row(section, text) for section in sections for text in section.rows[part])
+
+    yield from rows_of(contents.leading, slice(None))
+    yield from islice(contents.ranked, _FIRST_ROWS)
+    yield from rows_of(contents.trailing, slice(_FIRST_ROWS))
+    rest = rows_of(contents.trailing, slice(_FIRST_ROWS, None))
+    for row in contents.ranked:
+        if row.part not in _NOUNS:
+            yield from rest
+        yield row
+    yield from rest
+
+
+def _within(tokens: int, rows: Iterable[Row]) -> list[Row]:
+    """Returns the first rows, up to the first that exceeds `tokens`."""
+    taken = []
+    for row in rows:
+        taken.append(row)
+        tokens -= count_tokens(row.text + "\n")
+        if tokens < 0:
+            break
+    return taken
+
+
+def _in_parts(graph: Graph, contents: _Contents, shown: Sequence[Row]) -> Iterator[str]:
+    """Yields the lines part by part, each part under a label that says how much of it is shown."""
+    parts: dict[Tier | Section, list[Row]] = defaultdict(list)
+    for row in shown:
+        parts[row.part].append(row)
+
+    def lines_of(section: Section) -> list[str]:
+        if not section.rows:
+            return [section.when_empty] if section.when_empty else []
+        texts = [row.text for row in parts[section]]
+        return [label(len(texts), len(section.rows), section.nouns), *texts]
+
+    yield from chain.from_iterable(map(lines_of, contents.leading))
     for tier, nouns in _NOUNS.items():
-        if len(shown[tier]) < sizes[tier]:
-            yield f"[{len(shown[tier]):,} of {counted(sizes[tier], *nouns)}]"
-        elif sizes[tier] and tier is not Tier.NAMED:
-            yield f"[{counted(sizes[tier], *nouns)}]"
-        yield from map(lines.__getitem__, shown[tier])
-    related = shown[Tier.WIDENED] + shown[Tier.RELATED]
+        rows, total = parts[tier], contents.sizes[tier]
+        if len(rows) < total or (total and tier is not Tier.NAMED):
+            yield label(len(rows), total, nouns)
+        yield from (row.text for row in (rows if tier is Tier.MATCH else _by_file(graph, rows)))
+    related = _by_file(graph, parts[Tier.WIDENED]) + _by_file(graph, parts[Tier.RELATED])
     # In a small budget, these paths must not take the place of the seed and its neighbours.
-    if ranking.calling_files and (related or len(lines) == len(ranking.order)):
-        paths = [graph.paths[file] for file in ranking.calling_files]
+    if contents.calling_files and (related or _count_ranked(shown) == contents.relevant):
+        paths = [graph.paths[file] for file in contents.calling_files]
         yield f"[used at the top level of {listed_paths(paths)}]"
+    yield from chain.from_iterable(map(lines_of, contents.trailing))
     if related:
         yield "[related code]"
-        yield from map(lines.__getitem__, related)
+        yield from (row.text for row in related)
 
 
-def _by_file(graph: Graph, symbols: list[int]) -> list[int]:
-    """Reorders symbols so that each file's stay together, in source order."""
-    groups = defaultdict(list)
-    for symbol in symbols:
-        groups[graph.symbols.file[symbol]].append(symbol)
-    first_line = graph.symbols.first_line
-    return [
-        symbol for group in groups.values() for symbol in sorted(sorted(group), key=first_line.__getitem__)
-    ]
+def _by_file(graph: Graph, rows: list[Row]) -> list[Row]:
+    """Reorders rows so that each file's stay together, in source order."""
+    place = {file: number for number, file in enumerate(dict.fromkeys(row.file for row in rows))}
+    return sorted(rows, key=lambda row: (place[row.file], graph.symbols.first_line[row.symbol], row.symbol))
 
 
-def _heading(index: Index, shown: list[int], available: int) -> str:
-    graph = index.graph
-    files = len(set(graph.symbols.file[shown].tolist()))
+def _count_ranked(rows: Iterable[Row]) -> int:
+    return sum(isinstance(row.part, Tier) for row in rows)
+
+
+def _heading(graph: Graph, contents: _Contents, shown: Sequence[Row]) -> str:
+    symbols = sum(row.symbol != NONE for row in shown)
+    files = len({row.file for row in shown} - {NONE})
     heading = (
-        f"Showing {len(shown):,} of {counted(len(graph.importance), 'symbol')} "
+        f"Showing {symbols:,} of {counted(len(graph.importance), 'symbol')} "
         f"in {files:,} of {counted(len(graph.paths), 'file')}."
     )
-    if len(shown) < available:
-        heading += " For others, set seed_anchors or raise token_budget."
-    if not index.finished:
-        done, sources = index.progress
-        return f"PARTIAL map: {done:,} of {counted(sources, 'file')} indexed so far, so call again. {heading}"
+    in_sections = sum(len(section.rows) for section in (*contents.leading, *contents.trailing))
+    if len(shown) < contents.relevant + in_sections:
+        return f"{heading} For others, set seed_anchors or raise token_budget."
+    if contents.relevant < sum(contents.sizes):
+        return f"{heading} For less relevant ones, set token_budget."
     return heading
+
+
+def _progress(index: Index) -> str:
+    if index.finished:
+        return ""
+    done, sources = index.progress
+    return f"PARTIAL map: {done:,} of {counted(sources, 'file')} indexed so far, so call again. "

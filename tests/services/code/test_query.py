@@ -119,7 +119,7 @@ def test_a_title_that_names_a_symbol_as_code_is_no_poor_match(query, is_poor):
 def test_an_anchor_that_names_nothing_is_searched_for_as_words():
     reply = map_of(SHOP, "password reset")
     assert symbol_lines(reply)[0] == "auth/views.py: class PasswordResetView"
-    assert reply.endswith("so it was searched for as words.")
+    assert reply.splitlines()[0].endswith("so it was searched for as words.")
 
 
 def test_a_query_adds_its_matches_to_a_seed_and_its_neighbours():

@@ -262,7 +262,7 @@ def test_an_anchor_is_a_name_then_a_qualified_name_then_a_path(anchor, first):
 
 @pytest.mark.parametrize("anchor", ["README.md", "Oder", "../outside.py", "a\0b", "x" * 5000])
 def test_with_no_anchor_resolved_the_map_is_the_global_one_and_says_so(anchor):
-    *body, note = map_of(SHOP, anchor).splitlines()
+    note, *body = map_of(SHOP, anchor).splitlines()
     assert body == map_of(SHOP).splitlines()
     assert anchor[:1] in note
     assert note.endswith("so this is the global map.")
@@ -282,7 +282,9 @@ def test_a_comma_in_a_path_or_in_brackets_separates_nothing():
 def test_an_unresolved_anchor_is_named_with_near_matches_and_the_others_still_count():
     reply = map_of(SHOP, "Oder", "locate", "crat.py")
     assert symbol_lines(reply)[0] == "src/place/map.py: def locate()"
-    assert reply.endswith('"Oder" (near matches Order), "crat.py" (near matches src/shop/cart.py).')
+    assert reply.splitlines()[0].endswith(
+        '"Oder" (near matches Order), "crat.py" (near matches src/shop/cart.py).'
+    )
 
 
 def test_words_that_name_nothing_suggest_the_names_that_hold_them_with_tests_last():

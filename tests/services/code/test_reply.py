@@ -32,8 +32,17 @@ def test_the_lines_fill_the_budget_and_never_exceed_it(seed):
         for anchors in ((), (names[0], "missing"), (next(iter(files)),)):
             reply = draw_map(index, anchors, budget)
             assert budget - 40 < real_tokens(reply) <= budget
-            counts = re.match(r"Showing (\d+) of 900 symbols in (\d+) of 150 files\. For others, ", reply)
+            counts = re.search(r"Showing (\d+) of 900 symbols in (\d+) of 150 files\. For others, ", reply)
             assert counts.groups() == (str(len(symbol_lines(reply))), str(len(paths_in(reply))))
+
+
+def test_a_symbols_map_ends_after_a_little_related_code_unless_a_budget_is_given():
+    files, names = random_project(0)
+    brief = map_of(files, names[0])
+    assert len(brief.partition("[related code]\n")[2].splitlines()) == 3
+    assert "For less relevant ones, set token_budget." in brief
+    assert real_tokens(map_of(files, names[0], budget=1600)) > 1560
+    assert real_tokens(map_of(files, next(iter(files)))) > 1560
 
 
 def test_the_default_budget_is_1600():
