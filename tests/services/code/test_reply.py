@@ -68,7 +68,7 @@ def test_a_path_cannot_forge_a_line_and_works_as_a_seed_as_shown():
     shown = r"a\nb.py: def forged()\xff.py"
     assert map_of(files, shown).splitlines()[1:] == [
         "[1 symbol in the seed]",
-        f'{shown}: def real(x=""" line""")  L1-2',
+        f"{shown}: def real(x='…')  L1-2",
         "[related code]",
         "z.py: class Other",
     ]
