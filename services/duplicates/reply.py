@@ -10,7 +10,6 @@ from elbowroom.protocol.text import counted, escape
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.tree.terms import LARGE_FILE, EntryKind
 from elbowroom.protocol.units import MINUTE, format_age, format_size
-from elbowroom.services.cleanup.evidence import Evidence
 from elbowroom.services.disk.replies.survey import DATA_NOTICE, Survey, columns
 from elbowroom.services.duplicates.wording import describe_set, omissions
 from elbowroom.services.toolkit.budget import Budget, tally
@@ -24,7 +23,7 @@ def duplicates_report(
     survey: Survey, folder: int, min_size: int, result: SearchResult, budget: Budget
 ) -> str:
     """Returns the sets that fit the budget, with the total of all and what was not looked at."""
-    sets, amount = result.sets, survey.appraisal.amount
+    sets, amount = result.sets, survey.examiner.amount
     most_copies = max(_FEWEST_COPIES, budget.tokens // _TOKENS_PER_COPY)
     about = (
         f"Identical copies from {format_size(min_size)} within {survey.heading(folder)} waste "
@@ -63,11 +62,9 @@ def _copy_line(survey: Survey, copy: Copy) -> str:
         relative = posixpath.relpath(copy.path, tree.root)
         shown = escape("./" + relative if relative.startswith("~") else relative)
     nearest = place or tree.find(posixpath.dirname(copy.path)) or Place(0)
-    findings = survey.appraisal.findings
+    findings = survey.examiner.findings
     around = findings.surroundings(tree, nearest)
-    protected = around.protected or (
-        place and Evidence.of(survey.scan, findings, place, survey.now).protected_path
-    )
+    protected = around.protected or (place and findings.at(tree, place).protected)
     mark = survey.marking.governing(nearest)
     return columns(
         shown,

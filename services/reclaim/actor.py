@@ -29,9 +29,9 @@ from elbowroom.services.reclaim.messages import (
     StopBatches,
 )
 from elbowroom.services.reclaim.planning.freshness import age_warning
-from elbowroom.services.reclaim.planning.offers import describe_managed
+from elbowroom.services.reclaim.planning.listing import describe_managed
 from elbowroom.services.reclaim.planning.plan import RemovalPlan
-from elbowroom.services.reclaim.planning.review import appraise, review
+from elbowroom.services.reclaim.planning.review import examine, review
 from elbowroom.services.reclaim.planning.store import PlanStore
 from elbowroom.services.reclaim.remnants import unfinished_deletions
 from elbowroom.services.reclaim.removers import PathRemover
@@ -98,28 +98,28 @@ class Reclaimer(Actor):
     @concurrent_handler
     async def _review(self, request: Review) -> Json:
         scan = request.scan
-        appraisal = await appraise(scan, self._mesh)
+        examiner = await examine(scan, self._mesh)
         unfinished = unfinished_deletions(await self._database.run(journal.entries))
         last_shown = self._plans.last_shown(scan.root)
         sets = await self._mesh.ask(GetDuplicates(scan.root)) if self._mesh.serves(GetDuplicates) else ()
-        known = await anyio.to_thread.run_sync(KnownCopies, appraisal, sets)
+        known = await anyio.to_thread.run_sync(KnownCopies, examiner, sets)
         copies = await anyio.to_thread.run_sync(
-            CopyListing, appraisal, known, sets if request.duplicates else ()
+            CopyListing, examiner, known, sets if request.duplicates else ()
         )
         reviewed = await anyio.to_thread.run_sync(
-            review, appraisal, unfinished, last_shown, known, copies.candidates
+            review, examiner, unfinished, last_shown, known, copies.candidates
         )
-        notes = await anyio.to_thread.run_sync(lambda: appraisal.notes)
+        notes = await anyio.to_thread.run_sync(lambda: examiner.notes)
         plan = self._plans.add(scan.root, scan.started, (item for item, _ in reviewed), time.time())
         return {
             "root": scan.root,
             "plan": plan.id,
             "scan": plan.stamp,
-            "outdated": age_warning(scan, appraisal.now),
+            "outdated": age_warning(scan, examiner.now),
             "notes": notes,
-            "at_most": appraisal.findings.may_clone,
+            "at_most": examiner.findings.may_clone,
             "items": [description for _, description in reviewed],
-            "managed": await anyio.to_thread.run_sync(describe_managed, appraisal),
+            "managed": await anyio.to_thread.run_sync(describe_managed, examiner),
             **({"duplicates": copies.describe()} if request.duplicates else {}),
         }
 

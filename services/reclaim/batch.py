@@ -14,7 +14,7 @@ from elbowroom.protocol.paths import contains_path, in_tree_order
 from elbowroom.services.reclaim import journal
 from elbowroom.services.reclaim.filesystem import removal
 from elbowroom.services.reclaim.messages import STOPPED, RemovalOutcome, Remove
-from elbowroom.services.reclaim.planning.offers import why_not_offered
+from elbowroom.services.reclaim.planning.listing import why_not_offered
 from elbowroom.services.reclaim.planning.plan import PlanItem
 from elbowroom.services.reclaim.planning.store import PlanStore
 from elbowroom.services.reclaim.removers import Remover
@@ -59,7 +59,7 @@ class Batch:
             return RemovalOutcome(path, "refused", detail=why_not_offered(self._request.scan, path))
         try:
             survivors = await self._remover.require_as_shown(item)
-            if self._request.method == "delete" and not item.assessment.regenerates:
+            if self._request.method == "delete" and not item.judgement.regenerates:
                 raise Refusal("Nothing shows that it regenerates, so it can only go to the Trash.")
         except (Refusal, OSError) as error:
             if isinstance(error, removal.Changed):
@@ -92,7 +92,7 @@ class Batch:
                 path,
                 item.freed,
                 method,
-                item.assessment.reason,
+                item.judgement.ground,
                 self._number,
                 survivors,
             )

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 
 from attrs import evolve, frozen
 
-from elbowroom.services.cleanup.evidence import HALF_DELETED
+from elbowroom.services.cleanup.judging.facts import HALF_DELETED
 from elbowroom.services.reclaim.filesystem.removal import PARTLY_GONE
 from elbowroom.services.reclaim.journal import JournalEntry
 

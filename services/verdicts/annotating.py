@@ -16,8 +16,8 @@ from elbowroom.protocol.places import resolve, shown_path
 from elbowroom.protocol.text import clip, counted, first_few, quoted
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.units import format_size
-from elbowroom.services.cleanup.candidates import Appraisal
 from elbowroom.services.cleanup.files.naming import with_marked_files, with_typed_files
+from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.toolkit.budget import Budget
 from elbowroom.services.verdicts.vetting import vet_safe
@@ -41,12 +41,12 @@ async def annotate_paths(mesh: Mesh, scan: Scan, typed: Sequence[str], verdict: 
     if len(typed) > MOST_PATHS:
         raise Refusal(f"paths: it has {len(typed):,}, and may have {MOST_PATHS}. Mark their folder instead.")
     scan = await anyio.to_thread.run_sync(with_typed_files, scan, typed)
-    appraisal = Appraisal(scan, time.time(), ())
+    examiner = Examiner(scan, time.time(), ())
     recorded: dict[Place, _Recorded] = {}
     refusals = []
     for given in dict.fromkeys(typed):
         try:
-            each = await anyio.to_thread.run_sync(_vetted, appraisal, given, verdict, reason)
+            each = await anyio.to_thread.run_sync(_vetted, examiner, given, verdict, reason)
             await mesh.ask(SetMark(scan.root, scan.local, each.mark, scan))
             recorded[each.place] = each
         except Refusal as refusal:
@@ -57,10 +57,10 @@ async def annotate_paths(mesh: Mesh, scan: Scan, typed: Sequence[str], verdict: 
     return await anyio.to_thread.run_sync(_reply, scan, list(recorded.values()), refusals, in_force)
 
 
-def _vetted(appraisal: Appraisal, given: str, verdict: Verdict, reason: str) -> _Recorded:
-    place = resolve(appraisal.scan, given)
-    mark = Mark(appraisal.scan.tree.path(*place), verdict, reason, "agent")
-    return _Recorded(place, *(vet_safe(appraisal, place, mark) if verdict == "safe" else (mark, "")))
+def _vetted(examiner: Examiner, given: str, verdict: Verdict, reason: str) -> _Recorded:
+    place = resolve(examiner.scan, given)
+    mark = Mark(examiner.scan.tree.path(*place), verdict, reason, "agent")
+    return _Recorded(place, *(vet_safe(examiner, place, mark) if verdict == "safe" else (mark, "")))
 
 
 def _reply(scan: Scan, recorded: list[_Recorded], refusals: list[Refusal], in_force: Sequence[Mark]) -> str:

@@ -7,7 +7,7 @@ from elbowroom.protocol.messages.verdicts import Mark
 from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.text import one_line, quoted
 from elbowroom.protocol.tree.measured import Place
-from elbowroom.services.cleanup.candidates import Appraisal
+from elbowroom.services.cleanup.judging.examiner import Examiner
 
 # A few sentences. It has to fit a tooltip.
 LONGEST_REASON = 500
@@ -23,23 +23,20 @@ def read_reason(given: str) -> str:
     return reason
 
 
-def vet_safe(appraisal: Appraisal, place: Place, mark: Mark) -> tuple[Mark, str]:
+def vet_safe(examiner: Examiner, place: Place, mark: Mark) -> tuple[Mark, str]:
     """Returns the mark to store and any warnings for the agent. Refuses a protected path. Blocking."""
-    findings = appraisal.findings
+    findings = examiner.findings
     if findings.trouble:
         raise Refusal(f"Not marked safe, since what the user protects is unknown. {findings.trouble}")
-    candidate = appraisal.candidate(place)
-    evidence = candidate.evidence
-    if evidence.protected_path:
-        narrower = (
-            "" if contains_path(evidence.protected_path.path, mark.path) else ", or mark a narrower path"
-        )
+    item = examiner.item(place)
+    if protected := item.facts.protected:
+        narrower = "" if contains_path(protected.path, mark.path) else ", or mark a narrower path"
         raise Refusal(
-            f"{quoted(mark.path)} cannot be marked safe. {evidence.protection} "
+            f"{quoted(mark.path)} cannot be marked safe. {protected.seen_from(item.path)} "
             f"Mark it review, for the user to decide{narrower}."
         )
-    warnings = list(filter(None, (*candidate.doubts, candidate.sharing_note)))
-    if evidence.regenerates:
+    warnings = list(filter(None, (*item.judgement.doubts, item.sharing_note)))
+    if item.judgement.regenerates:
         return mark, " ".join(warnings)
     opinion = "Nothing shows that it regenerates, so the user sees this as your opinion only."
     return evolve(mark, opinion=True), " ".join((opinion, *warnings))

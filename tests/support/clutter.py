@@ -10,7 +10,7 @@ from attrs import evolve
 from elbowroom.protocol.config import Config
 from elbowroom.protocol.messages.verdicts import Mark
 from elbowroom.protocol.units import DAY
-from elbowroom.services.cleanup.candidates import Appraisal
+from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.disk.scan.job import ScanJob
 from tests.support.daemon import eventually
 from tests.support.home import catalogue
@@ -68,15 +68,15 @@ def at_home(mark):
     return evolve(mark, path=str(Path.home() / mark.path))
 
 
-def appraise(folder="", marks=()):
+def examine(folder="", marks=()):
     marks = tuple(map(at_home, marks))
-    return Appraisal(scan(folder), time.time(), marks)
+    return Examiner(scan(folder), time.time(), marks)
 
 
 def targets(folder="", marks=()):
     """Candidates, by their paths from the home folder."""
-    found = appraise(folder, marks).targets()
-    return {os.path.relpath(each.evidence.path, Path.home()): each for each in found}
+    found = examine(folder, marks).targets()
+    return {os.path.relpath(each.path, Path.home()): each for each in found}
 
 
 def messy_home(unit=1000):

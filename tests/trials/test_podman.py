@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.clutter import appraise
+from tests.support.clutter import examine
 from tests.support.forest import MIB
 from tests.support.programs import installed
 from tests.support.server import stand_in
@@ -63,8 +63,8 @@ def test_podmans_items_have_their_sizes_and_their_commands_remove_them(podman):
     podman("volume", "create", "db")
     filler(5).rename(Path(podman("volume", "inspect", "db", "--format", "{{.Mountpoint}}"), "data"))
 
-    appraisal = appraise()
-    items = appraisal.managed()
+    examiner = examine()
+    items = examiner.managed()
     assert {item.name: round(item.freed / MIB) for item in items} == {
         "unused image localhost/unused:latest": 2,
         "stopped container of-used": 3,
@@ -72,7 +72,7 @@ def test_podmans_items_have_their_sizes_and_their_commands_remove_them(podman):
         "unused volume db": 5,
         "layers that only unused images share, at least": 6,
     }
-    assert not appraisal.offers()
+    assert not examiner.removable()
     for item in reversed(items):
         podman(*shlex.split(item.command)[1:])
-    assert not appraise().managed()
+    assert not examine().managed()

@@ -9,6 +9,7 @@ from attrs import evolve
 
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.tables import Column
+from elbowroom.protocol.tree.terms import EntryKind
 from elbowroom.services.cleanup.catalogue.rules import Artifact
 from elbowroom.services.cleanup.finding.findings import Target
 from elbowroom.services.cleanup.finding.index import NameIndex, among, inside
@@ -45,6 +46,9 @@ class ArtifactSearch:
         generated = inside(self._tree, np.concatenate((outermost, self._index.folders(".git"))))
         written = np.where(generated, 0, self._tree.own_newest)
         last_write = cache(lambda project: int(written[self._tree.subtree(project)].max()))
+        skipped = self._tree.walk.entries["folder"][self._tree.skipped(EntryKind.EXCLUDED)]
+        hiding = np.bincount(skipped, minlength=len(self._tree)) * (generated == 0)
+        unseen = self._tree.gaps + self._tree.total(hiding)
 
         by_repository = defaultdict(list)
         for folder in outermost.tolist():
@@ -58,9 +62,9 @@ class ArtifactSearch:
             if rule.holds != (_TAG,):
                 # A repository of dotfiles does not make the whole home folder one project.
                 project = above[0] if repository is None or repository in self._homes else repository
-                project = project if project >= self._scan_root else above[0]
-                measured = project >= self._scan_root and not self._tree.gaps[project]
-                target = evolve(target, project_written=last_write(project) if measured else 0)
+                measured = project >= self._scan_root and not unseen[project]
+                latest = last_write(project) if measured else 0
+                target = evolve(target, project=self._tree.path(project), project_written=latest)
             self.targets[folder] = target
             if repository is not None:
                 by_repository[repository].append(folder)

@@ -24,8 +24,10 @@ class Target:
     doubts: tuple[str, ...] = ()
     exclusive: bool = True
     """Whether all in the target is surely its tool's. If not, what is protected in it stays so."""
-    project_written: int | None = None
-    """The last write to an artifact's project, apart from artifacts and `.git`, or 0 if unknown."""
+    project: str | None = None
+    """The path of an artifact's project: its repository, or else the folder that holds it."""
+    project_written: int = 0
+    """The last write to that project, apart from artifacts and `.git`. It is 0 unless all was scanned."""
     whole: str | None = None
     """The path of the cache or artifact that the target is a part of, if it is one."""
     home: str | None = None
@@ -111,6 +113,16 @@ class Surroundings(NamedTuple):
     protected: tuple[ProtectedPath, ...] = ()
 
 
+class Found(NamedTuple):
+    """What the catalogue says of one place."""
+
+    path: str
+    target: Target | None
+    """The target that the place is, or lies in."""
+    protected: ProtectedPath | None
+    """The most strictly protected path that the place is, lies in or contains."""
+
+
 class Link(NamedTuple):
     """One symbolic link or launcher script, standing for all between the same two places."""
 
@@ -150,6 +162,18 @@ class Findings:
     notes: Sequence[Note] = ()
     service_homes: Sequence[int] = ()
     """The homes in a system folder, such as /var/lib/jenkins. The root stands for one above it."""
+
+    def at(self, tree: Tree, place: Place) -> Found:
+        """Returns what the catalogue says of a place."""
+        clone = self.clones.get(place.folder) if place.file is None else None
+        if place.file is None and (itself := clone or self.targets.get(place.folder)):
+            path, (target, around) = itself.path, Surroundings(itself)
+        else:
+            path, (target, around) = tree.path(*place), self.surroundings(tree, place)
+            target = self.leftovers.get(place, target)
+        held = [each for each in self.contained(tree, place) if not (clone and clone.has_on_remote(each))]
+        own = [target.protected] if target and target.protected else []
+        return Found(path, target, max((*around, *held, *own), key=lambda each: each.absolute, default=None))
 
     def surroundings(self, tree: Tree, place: Place) -> Surroundings:
         if place in self.leftovers:

@@ -185,9 +185,7 @@ class _Discovery:
         for folder, cache in caches.items():
             if cache.rule.parts and np.any((protected >= folder) & (protected < tree.end[folder])):
                 found = np.array(sorted({*self._locator.below(folder, *cache.rule.parts)}), np.intp)
-                whole = (
-                    cache.proof.removeprefix("it is ") if cache.project_written is None else cache.rule.what
-                )
+                whole = cache.proof.removeprefix("it is ") if cache.project is None else cache.rule.what
                 proof = f"it is a part of {whole} that can go alone"
                 for part in tree.outermost(found[~barred[found] & (tree.files[found] > 0)]).tolist():
                     parts[part] = evolve(cache, path=tree.path(part), proof=proof, whole=cache.path)

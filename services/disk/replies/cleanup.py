@@ -8,31 +8,31 @@ from elbowroom.protocol.places import shown_path
 from elbowroom.protocol.text import clip, counted, escape
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.units import format_size
-from elbowroom.services.cleanup.candidates import Candidate
 from elbowroom.services.cleanup.catalogue.rules import Managed
-from elbowroom.services.cleanup.evidence import RETURNS, Evidence
+from elbowroom.services.cleanup.files.series import members_of
 from elbowroom.services.cleanup.finding.findings import ManagedItem
 from elbowroom.services.cleanup.finding.inspection import catalogue_of
+from elbowroom.services.cleanup.judging.item import RETURNS, Item
 from elbowroom.services.disk.replies.survey import DATA_NOTICE, Survey, columns, series_mark
 from elbowroom.services.toolkit.budget import Budget, tally
 
 
 def summary(survey: Survey) -> Iterator[str]:
     yield from _catalogue_notes(survey)
-    candidates, managed = survey.appraisal.suggestions(), survey.appraisal.managed()
+    items, managed = survey.examiner.suggestions(), survey.examiner.managed()
     yield (
-        _totals(survey, candidates)
+        _totals(survey, items)
         + _managed_total(managed)
-        + (" See cleanup_targets." if candidates or managed else "")
+        + (" See cleanup_targets." if items or managed else "")
     )
 
 
 def listing(survey: Survey, folder: int, budget: Budget) -> str:
-    appraisal = survey.appraisal
-    candidates, managed = appraisal.suggestions(folder), appraisal.managed(folder)
-    opening = _totals(survey, candidates) if candidates else _no_targets(survey, folder)
+    examiner = survey.examiner
+    items, managed = examiner.suggestions(folder), examiner.managed(folder)
+    opening = _totals(survey, items) if items else _no_targets(survey, folder)
     opening += _managed_total(managed)
-    ranked: list[Candidate | ManagedItem] = [*candidates, *managed]
+    ranked: list[Item | ManagedItem] = [*items, *managed]
     ranked.sort(key=lambda each: -each.freed)
     row = cache(lambda rank: _row(survey, ranked[rank]))
 
@@ -43,7 +43,7 @@ def listing(survey: Survey, folder: int, budget: Budget) -> str:
             lines += map(row, range(shown))
             lines += _costs(ranked[:shown])
         if rest := ranked[shown:]:
-            freed = appraisal.freed(each for each in rest if isinstance(each, Candidate))
+            freed = examiner.freed(each for each in rest if isinstance(each, Item))
             freed += sum(each.freed for each in rest if isinstance(each, ManagedItem))
             lines.append(
                 f"{len(rest):,} more not shown, freeing {format_size(freed)}. "
@@ -52,19 +52,19 @@ def listing(survey: Survey, folder: int, budget: Budget) -> str:
         return "\n".join(lines)
 
     who = "The user removes them, with `elbowroom clean` or on the page; they need no mark."
-    removable = survey.scan.local and any(not candidate.obstacle for candidate in candidates)
+    removable = survey.scan.local and any(not item.judgement.veto for item in items)
     notes = (
-        *((who, appraisal.usage.caveat or "") if removable else ()),
+        *((who, examiner.usage.caveat or "") if removable else ()),
         "Elbowroom never removes what is managed: the user runs its command." if managed else "",
-        *appraisal.not_looked_at(folder),
+        *examiner.not_looked_at(folder),
         *_catalogue_notes(survey),
     )
     return budget.noting(*notes).fit(len(ranked), render)
 
 
-def _costs(rows: Sequence[Candidate | ManagedItem]) -> Iterator[str]:
+def _costs(rows: Sequence[Item | ManagedItem]) -> Iterator[str]:
     """Yields the cost of removal once for each rule, however many rows it has."""
-    found = filter(None, (each.evidence.target if isinstance(each, Candidate) else each for each in rows))
+    found = filter(None, (each.facts.target if isinstance(each, Item) else each for each in rows))
     rules = {each.rule.id: each.rule for each in found}.values()
     for returns, heading in RETURNS.items():
         if group := [rule for rule in rules if rule.returns == returns]:
@@ -92,36 +92,36 @@ def _catalogue_notes(survey: Survey) -> Iterator[str]:
 
 
 def _no_targets(survey: Survey, folder: int) -> str:
-    if target := Evidence.of(survey.scan, survey.appraisal.findings, Place(folder), survey.now).target:
+    if target := survey.examiner.findings.at(survey.tree, Place(folder)).target:
         shown = clip(escape(target.path), 200)
         return f"It is part of one target, {shown} ({target.label}). Give that as path."
     tree = survey.tree
-    for item in survey.appraisal.findings.managed:
+    for item in survey.examiner.findings.managed:
         if item.folder < folder < tree.end[item.folder] and not item.rule.files:
             shown = clip(escape(tree.path(item.folder)), 200)
             return f"It is part of one store, {shown} (managed:{item.rule.id}). Give that as path."
     return _totals(survey, ())
 
 
-def _totals(survey: Survey, candidates: Sequence[Candidate]) -> str:
-    appraisal = survey.appraisal
-    removable = [candidate for candidate in candidates if not candidate.obstacle]
-    if not candidates:
+def _totals(survey: Survey, items: Sequence[Item]) -> str:
+    examiner = survey.examiner
+    removable = [item for item in items if not item.judgement.veto]
+    if not items:
         return "Reclaimable: nothing, in known caches and build artifacts."
     if not removable:
-        return f"Reclaimable: nothing. {counted(len(candidates), 'target')} found, all to keep."
-    safe = [candidate for candidate in removable if candidate.verdict == "safe"]
+        return f"Reclaimable: nothing. {counted(len(items), 'target')} found, all to keep."
+    safe = [item for item in removable if item.verdict == "safe"]
     total = (
-        f"Reclaimable: {appraisal.amount(appraisal.freed(removable))} in {counted(len(removable), 'target')}"
+        f"Reclaimable: {examiner.amount(examiner.freed(removable))} in {counted(len(removable), 'target')}"
     )
-    kept = f" {len(candidates) - len(removable):,} more to keep." if len(removable) < len(candidates) else ""
+    kept = f" {len(items) - len(removable):,} more to keep." if len(removable) < len(items) else ""
     if not safe or len(safe) == len(removable):
         return f"{total}, all {'safe' if safe else 'to review'}.{kept}"
-    return f"{total}: {format_size(appraisal.freed(safe))} safe, the rest to review.{kept}"
+    return f"{total}: {format_size(examiner.freed(safe))} safe, the rest to review.{kept}"
 
 
-def _row(survey: Survey, found: Candidate | ManagedItem) -> str:
-    if isinstance(found, Candidate):
+def _row(survey: Survey, found: Item | ManagedItem) -> str:
+    if isinstance(found, Item):
         return _target_row(survey, found)
     return columns(
         format_size(found.freed),
@@ -134,22 +134,22 @@ def _row(survey: Survey, found: Candidate | ManagedItem) -> str:
     )
 
 
-def _target_row(survey: Survey, candidate: Candidate) -> str:
-    (folder, file), target = candidate.place, candidate.evidence.target
+def _target_row(survey: Survey, item: Item) -> str:
+    (folder, file), target = item.place, item.facts.target
     assert target
-    shared = survey.appraisal.shared(candidate)
+    shared = survey.examiner.shared(item)
     project = target.project_written
     return columns(
-        format_size(candidate.freed),
+        format_size(item.freed),
         shown_path(survey.tree, folder, file) + ("/" if file is None else ""),
         target.label,
-        candidate.verdict,
+        item.verdict,
         survey.age(survey.last_write(folder) if file is None else survey.tree.walk.entries["written"][file]),
-        series_mark(len(candidate.members)),
+        series_mark(len(members_of(survey.scan, item.place))),
         f"project:{survey.age(project)}" if project else None,
         f"{format_size(shared)} more is hard-linked elsewhere" if shared else None,
-        f"{format_size(candidate.unfreed)} more is in shared blocks" if candidate.sharing_note else None,
-        mark_label(candidate.mark) if candidate.mark else None,
-        f"`{escape(target.command)}`" if target.command and not candidate.obstacle else None,
-        candidate.obstacle or " ".join(candidate.doubts),
+        f"{format_size(item.unfreed)} more is in shared blocks" if item.sharing_note else None,
+        mark_label(item.facts.mark) if item.facts.mark else None,
+        f"`{escape(target.command)}`" if target.command and not item.judgement.veto else None,
+        item.judgement.veto or " ".join(item.judgement.doubts),
     )

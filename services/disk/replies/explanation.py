@@ -43,18 +43,18 @@ def explanation(survey: Survey, place: Place, budget: Budget, host_facts: Sequen
 
 def _about_folder(survey: Survey, folder: int, host_facts: Sequence[str]) -> Iterator[str]:
     tree = survey.tree
-    size, candidate = int(tree.bytes[folder]), survey.appraisal.candidate(Place(folder))
+    size, item = int(tree.bytes[folder]), survey.examiner.item(Place(folder))
     yield f"A folder. {totals(survey, folder)}"
     yield _sizes(size, tree.apparent[folder])
     yield from host_facts
     shared = _shared_links(survey, folder)
     uncounted = tree.gaps[folder] or len(tree.skipped(EntryKind.EXCLUDED, folder))
     besides = ", and whatever is in the parts not counted" if uncounted else ""
-    yield f"Removing it would free {survey.appraisal.amount(candidate.freed)}{besides}." + (
+    yield f"Removing it would free {survey.examiner.amount(item.freed)}{besides}." + (
         f" Shared: {shared}, hard-linked from elsewhere, would stay on the disk." if shared else ""
     )
-    if candidate.sharing_note:
-        yield candidate.sharing_note
+    if item.sharing_note:
+        yield item.sharing_note
     yield f"Last file write: {survey.age(tree.newest[folder])}" + (
         ", among what was read." if tree.gaps[folder] and tree.newest[folder] else "."
     )
@@ -96,10 +96,10 @@ def _about_entry(survey: Survey, file: int) -> Iterator[str]:
     yield f"{what}. {_sizes(entry['bytes'], entry['apparent'])}"
     yield f"Last write: {survey.age(entry['written'])}."
     if entry["links"] <= 1:
-        candidate = survey.appraisal.candidate(place)
-        yield f"Removing it would free {survey.appraisal.amount(candidate.freed)}."
-        if candidate.sharing_note:
-            yield candidate.sharing_note
+        item = survey.examiner.item(place)
+        yield f"Removing it would free {survey.examiner.amount(item.freed)}."
+        if item.sharing_note:
+            yield item.sharing_note
         return
     ids = file_ids(entries)
     names = np.flatnonzero((ids == ids[file]) & (entries["links"] > 1)).tolist()

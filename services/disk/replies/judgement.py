@@ -8,7 +8,7 @@ from elbowroom.protocol.messages.verdicts import Mark
 from elbowroom.protocol.text import clip, counted, escape
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.units import format_size
-from elbowroom.services.cleanup.evidence import consequences
+from elbowroom.services.cleanup.judging.item import consequences
 from elbowroom.services.disk.replies.survey import Survey
 
 
@@ -31,19 +31,15 @@ def marks_in(survey: Survey, folder: int) -> Iterator[str]:
 
 
 def _evidence(survey: Survey, place: Place) -> Iterator[str]:
-    appraisal = survey.appraisal
-    candidate = appraisal.candidate(place)
-    evidence = candidate.evidence
-    against = [
-        evidence.protection,
-        candidate.keep,
-        *candidate.needs,
-        *evidence.doubts,
-        appraisal.findings.trouble,
-    ]
-    if target := evidence.target:
+    examiner = survey.examiner
+    item = examiner.item(place)
+    facts = item.facts
+    protection = facts.protected.seen_from(item.path) if facts.protected else None
+    reasons = (reason.text for reason in item.judgement.reasons if reason.kind != "out-of-reach")
+    against = list(dict.fromkeys((protection, *reasons, examiner.findings.trouble)))
+    if target := facts.target:
         known = f"{target.rule.what} ({target.label})"
-        if target.path == evidence.path:
+        if target.path == item.path:
             yield f"For removal: it is {known}, since {target.proof}."
         else:
             yield f"For removal: it lies in {clip(escape(target.path), 200)}, {known}."
@@ -51,18 +47,18 @@ def _evidence(survey: Survey, place: Place) -> Iterator[str]:
         if target.project_written:
             yield f"Its project's own files were last written {survey.age(target.project_written)}."
     else:
-        if not evidence.protection:
+        if not protection:
             against.append("Nothing shows that it regenerates; being old or ignored by git does not.")
-        if place.file is None and (held := appraisal.suggestions(place.folder)):
+        if place.file is None and (held := examiner.suggestions(place.folder)):
             examples = survey.examples((each.place for each in held), len(held), place.folder)
             yield f"Cleanup targets in it: {examples}."
-    if place.file is None and (managed := appraisal.managed(place.folder)):
+    if place.file is None and (managed := examiner.managed(place.folder)):
         freed = format_size(sum(item.freed for item in managed))
         yield f"Owners' commands would free about {freed} in it. cleanup_targets shows them."
-    if reasons := " ".join(filter(None, against)):
-        yield f"Against removal: {reasons}"
-    if evidence.target:
-        yield from appraisal.notes
+    if any(against):
+        yield f"Against removal: {' '.join(filter(None, against))}"
+    if target:
+        yield from examiner.notes
 
 
 def _tally(survey: Survey, folder: int, besides: Place | None = None) -> Iterator[str]:

@@ -36,7 +36,7 @@ def overview(
 ) -> str:
     most_lines = min(budget.rows, MAX_NODES)
     repositories = survey.tree.walk.folder_names.numbers_of(rb"\.git")
-    closed = {*survey.appraisal.findings.targets, *repositories.tolist()}
+    closed = {*survey.examiner.findings.targets, *repositories.tolist()}
     digest = Digest(survey, 0, most_lines, closed, _OVERVIEW_BREADTH)
     opening = [
         *warnings,

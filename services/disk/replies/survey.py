@@ -21,7 +21,7 @@ from elbowroom.protocol.units import DAY, MINUTE, format_age, format_size
 from elbowroom.services.cleanup.finding.inspection import findings_of, inspected
 
 if TYPE_CHECKING:
-    from elbowroom.services.cleanup.candidates import Appraisal
+    from elbowroom.services.cleanup.judging.examiner import Examiner
 
 # Half a year: longer than a holiday or a quarter's pause.
 COLD_AFTER = 180 * DAY
@@ -55,11 +55,11 @@ class Survey:
         return Marking.of(self.tree, self.marks or ())
 
     @cached_property
-    def appraisal(self) -> "Appraisal":
-        # Imported late, since `elbowroom scan` appraises nothing.
-        from elbowroom.services.cleanup.candidates import Appraisal
+    def examiner(self) -> "Examiner":
+        # Imported late, since `elbowroom scan` judges nothing.
+        from elbowroom.services.cleanup.judging.examiner import Examiner
 
-        return Appraisal(self._inspected, self.now, self.marks or (), asked=self.asked)
+        return Examiner(self._inspected, self.now, self.marks or (), asked=self.asked)
 
     @cached_property
     def _inspected(self) -> Scan:

@@ -11,8 +11,9 @@ from elbowroom.protocol.messages.duplicates import DuplicateSet
 from elbowroom.protocol.paths import contains_path, lineage
 from elbowroom.protocol.text import clip, escape, first_few
 from elbowroom.protocol.tree.terms import SKIPPED_KINDS
-from elbowroom.services.cleanup.candidates import Appraisal, Candidate
 from elbowroom.services.cleanup.finding.findings import Target
+from elbowroom.services.cleanup.judging.examiner import Examiner
+from elbowroom.services.cleanup.judging.item import Item
 from elbowroom.services.reclaim.planning.plan import CopyClaim
 
 _LAST_COPY = (
@@ -24,8 +25,8 @@ _LAST_COPY = (
 class KnownCopies:
     """Says which other paths hold the content of an item, or of a part of it, as far as searches know."""
 
-    def __init__(self, appraisal: Appraisal, sets: Sequence[DuplicateSet]) -> None:
-        self._appraisal, self._tree = appraisal, appraisal.scan.tree
+    def __init__(self, examiner: Examiner, sets: Sequence[DuplicateSet]) -> None:
+        self._examiner, self._tree = examiner, examiner.scan.tree
         self._sets_of: dict[str, list[DuplicateSet]] = defaultdict(list)
         for found in sets:
             for copy in found.copies if found.exact else found.copies[:1]:
@@ -33,10 +34,10 @@ class KnownCopies:
         self._paths = sorted(self._sets_of)
         self._can_survive = cache(self._is_lasting)
 
-    def claims(self, candidate: Candidate) -> tuple[CopyClaim, ...]:
+    def claims(self, item: Item) -> tuple[CopyClaim, ...]:
         """Returns what must be shown to exist elsewhere before an item goes. A cache needs nothing."""
-        path = candidate.evidence.path
-        if not self._paths or (candidate.evidence.regenerates and self.target_around(path)):
+        path = item.path
+        if not self._paths or (item.judgement.regenerates and self.target_around(path)):
             return ()
         if others := self._others(path, path):
             return (CopyClaim(path, others, self._is_original(path)),)
@@ -44,10 +45,10 @@ class KnownCopies:
         with_copies = ((part, others) for part in inside if (others := self._others(part, path)))
         return tuple(CopyClaim(part, others, self._is_original(part)) for part, others in with_copies)
 
-    def why_last(self, candidate: Candidate) -> str | None:
+    def why_last(self, item: Item) -> str | None:
         """Objects to an agent's `safe` on a copy whose others have gone: they were likely its reason."""
-        path, mark = candidate.evidence.path, candidate.mark
-        on_agents_word = mark and mark.author == "agent" and not candidate.evidence.target
+        path, mark = item.path, item.facts.mark
+        on_agents_word = mark and mark.author == "agent" and not item.facts.target
         return (
             _LAST_COPY if on_agents_word and path in self._sets_of and not self._others(path, path) else None
         )
@@ -68,7 +69,7 @@ class KnownCopies:
     def target_around(self, path: str) -> Target | None:
         """Returns the cache, build output or Trash that a path is or lies in."""
         place = self._tree.find(path) or self._tree.find(posixpath.dirname(path))
-        return self._appraisal.findings.surroundings(self._tree, place).target if place else None
+        return self._examiner.findings.surroundings(self._tree, place).target if place else None
 
     def _others(self, path: str, item: str) -> tuple[str, ...]:
         """Returns the paths outside an item that could stand in for one path of it."""

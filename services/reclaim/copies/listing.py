@@ -7,7 +7,8 @@ from elbowroom.protocol.text import counted
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.units import format_size
 from elbowroom.protocol.wire import Json
-from elbowroom.services.cleanup.candidates import Appraisal, Candidate
+from elbowroom.services.cleanup.judging.examiner import Examiner
+from elbowroom.services.cleanup.judging.item import Item
 from elbowroom.services.duplicates.wording import describe_set
 from elbowroom.services.reclaim.copies.known import KnownCopies
 
@@ -19,9 +20,9 @@ _MOST_IN_A_SET = 100
 class CopyListing:
     """The sets whose copies are still in the scan, as `reclaimable` shows them. Blocking."""
 
-    def __init__(self, appraisal: Appraisal, known: KnownCopies, sets: Sequence[DuplicateSet]) -> None:
-        self._appraisal, self._known, self._tree = appraisal, known, appraisal.scan.tree
-        self.candidates: dict[str, Candidate] = {}
+    def __init__(self, examiner: Examiner, known: KnownCopies, sets: Sequence[DuplicateSet]) -> None:
+        self._examiner, self._known, self._tree = examiner, known, examiner.scan.tree
+        self.items: dict[str, Item] = {}
         """The copies that become items of the plan, by path."""
         self._shown: list[Json] = []
         self._in_caches = self._left_off = 0
@@ -40,7 +41,7 @@ class CopyListing:
         return {"sets": self._shown, "notes": notes}
 
     def _add(self, found: DuplicateSet) -> None:
-        if len(self.candidates) >= _MOST_COPIES:
+        if len(self.items) >= _MOST_COPIES:
             self._left_off += len(found.copies)
             return
         present = {copy: place for copy in found.copies if (place := self._unchanged_place(copy))}
@@ -53,7 +54,7 @@ class CopyListing:
         rows = []
         for copy in shown:
             if found.exact or copy == found.copies[0]:
-                self.candidates[copy.path] = self._appraisal.candidate(lasting[copy])
+                self.items[copy.path] = self._examiner.item(lasting[copy])
             rows.append({"path": copy.path, "shown": self._known.shown(copy.path), "shared": copy.shared})
         what = describe_set(found)
         if len(shown) < len(found.copies):

@@ -32,7 +32,7 @@ class CopyKeepingRemover:
         if self._survivors.must_stay(item):
             raise Refusal(_IS_LAST)
         # Comparing can take minutes, so the marks and the processes are looked at after it.
-        for claim in () if item.assessment.obstacle else item.claims:
+        for claim in () if item.judgement.obstacle else item.claims:
             survivor, stamp = await anyio.to_thread.run_sync(self._find_survivor, claim)
             self._compared[survivor.copy] = stamp
             survivors.append(survivor)

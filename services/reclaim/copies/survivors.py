@@ -33,7 +33,7 @@ class Survivors:
 
     def must_stay(self, item: PlanItem) -> bool:
         """Says whether an item is, holds or lies in the copy that stays for one which has gone."""
-        is_cache = item.assessment.regenerates and item.contents.totals.folders
+        is_cache = item.judgement.regenerates and item.contents.totals.folders
         return not is_cache and any(self._relied_on.overlaps(part.path) for part in item.parts)
 
     def options(self, claim: CopyClaim) -> Iterator[str]:

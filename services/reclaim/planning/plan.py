@@ -6,47 +6,11 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from attrs import cmp_using, evolve, field, frozen
 
-from elbowroom.protocol.messages.verdicts import Mark
 from elbowroom.protocol.paths import outermost_paths
 from elbowroom.protocol.tree.tables import Table, enclosed_links
+from elbowroom.services.cleanup.judging.judge import Judgement
 from elbowroom.services.host.shared_blocks import NO_SHARES, unfreed_bytes
 from elbowroom.services.reclaim.filesystem.contents import Contents
-
-
-@frozen
-class Assessment:
-    """What the evidence and the marks say about removing an item."""
-
-    rule: str | None
-    """The id of the catalogue's entry that covers the item."""
-    regenerates: bool
-    mark: Mark | None
-    cautions: tuple[str, ...]
-    obstacle: str | None
-    """Why the item cannot be removed. A caution, in contrast, is one that the user may accept."""
-    link: str | None = None
-    """The caution, if there is one, that names a link which leads into the item."""
-    label: str | None = None
-    """The rule as replies name it."""
-    copy: bool = False
-    """Whether all of the item's content lies elsewhere too, which is enough to offer it."""
-
-    @property
-    def reason(self) -> str:
-        """Why the item may go, as the journal records it."""
-        if self.mark and (not self.label or (self.mark.verdict == "safe" and not self.regenerates)):
-            return self.mark.reason
-        return self.label or ("duplicate" if self.copy else "")
-
-    def objection(self, shown: "Assessment") -> str | None:
-        """Returns a reason against removal that the user did not see in `shown`, if there is one."""
-        if self.obstacle:
-            return self.obstacle
-        if unseen := [caution for caution in self.cautions if caution not in shown.cautions]:
-            return f"It has changed since you picked it. {' '.join(unseen)}"
-        if (self.rule, self.regenerates) != (shown.rule, shown.regenerates):
-            return "It has changed since you picked it: it is not the same kind of target."
-        return None
 
 
 @frozen
@@ -67,9 +31,9 @@ class PlanItem:
     """The key by which plans, requests and the journal name the item."""
     freed: int
     contents: Contents
-    assessment: Assessment
-    project_of: str | None = None
-    """The path of the build artifact, at or above the item, whose project's activity counts as evidence."""
+    judgement: Judgement
+    project: str | None = None
+    """The path of the project whose build output the item is, or lies in."""
     shares: Table = field(default=NO_SHARES, eq=cmp_using(eq=np.array_equal), hash=False)
     """The item's holds on blocks that other files or snapshots hold too."""
     claims: tuple[CopyClaim, ...] = ()
@@ -83,8 +47,8 @@ class PlanItem:
 
     @property
     def state(self) -> str:
-        """A token that changes whenever the item's identity, contents or assessment does."""
-        facts = ascii((self.contents.version, self.assessment))
+        """A token that changes whenever the item's identity, contents or judgement does."""
+        facts = ascii((self.contents.version, self.judgement))
         return hashlib.blake2b(facts.encode(), digest_size=12).hexdigest()
 
 

@@ -11,13 +11,14 @@ from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.messages.verdicts import GetMarks
 from elbowroom.protocol.wire import Json
-from elbowroom.services.cleanup.candidates import Appraisal, Candidate
 from elbowroom.services.cleanup.files.naming import with_marked_files
+from elbowroom.services.cleanup.judging.examiner import Examiner
+from elbowroom.services.cleanup.judging.item import Item
 from elbowroom.services.reclaim.copies.known import KnownCopies
 from elbowroom.services.reclaim.filesystem.contents import Contents
 from elbowroom.services.reclaim.filesystem.removal import check_unchanged
 from elbowroom.services.reclaim.planning.freshness import require_trusted
-from elbowroom.services.reclaim.planning.offers import Offers
+from elbowroom.services.reclaim.planning.listing import Listing
 from elbowroom.services.reclaim.planning.plan import PlanItem
 from elbowroom.services.reclaim.remnants import UnfinishedDeletions
 from elbowroom.services.runtime.mesh import Mesh
@@ -26,32 +27,32 @@ from elbowroom.services.runtime.mesh import Mesh
 _MOST_COMPARED = 20_000
 
 
-async def appraise(scan: Scan, mesh: Mesh) -> Appraisal:
-    """Gathers the evidence for a removal. Refuses if the marks or the protected paths cannot be read."""
+async def examine(scan: Scan, mesh: Mesh) -> Examiner:
+    """Returns the examiner for a removal. Refuses if the marks or the protected paths cannot be read."""
     await anyio.to_thread.run_sync(require_trusted, scan)
     try:
         marks = await mesh.ask(GetMarks(scan.root, scan))
     except Refusal as refusal:
         raise Refusal(f"Nothing is removed while the marks are unknown. {refusal}") from None
-    appraisal = Appraisal(await anyio.to_thread.run_sync(with_marked_files, scan, marks), time.time(), marks)
-    if trouble := await anyio.to_thread.run_sync(lambda: appraisal.findings.trouble):
+    examiner = Examiner(await anyio.to_thread.run_sync(with_marked_files, scan, marks), time.time(), marks)
+    if trouble := await anyio.to_thread.run_sync(lambda: examiner.findings.trouble):
         raise Refusal(f"Nothing is removed while what you protect is unknown. {trouble}")
-    return appraisal
+    return examiner
 
 
 def review(
-    appraisal: Appraisal,
+    examiner: Examiner,
     unfinished: UnfinishedDeletions,
     last_shown: Mapping[str, Contents],
     known: KnownCopies,
-    copies: Mapping[str, Candidate],
+    copies: Mapping[str, Item],
 ) -> list[tuple[PlanItem, Json]]:
-    """Returns each offer and each of `copies` as an item, with its description for a front end. Blocking."""
-    offers, allowance, reviewed = Offers(appraisal, unfinished), _MOST_COMPARED, []
-    offered = {candidate.evidence.path: candidate for candidate in offers.candidates()}
-    for path, candidate in (offered | dict(copies)).items():
+    """Returns what is listed, and `copies`, as plan items, each with its description. Blocking."""
+    listing, allowance, reviewed = Listing(examiner, unfinished), _MOST_COMPARED, []
+    offered = {item.path: item for item in listing.items()}
+    for path, item in (offered | dict(copies)).items():
         try:
-            contents = Contents.read(appraisal.scan, candidate.place, path)
+            contents = Contents.read(examiner.scan, item.place, path)
         except OSError:
             continue  # It has gone since the scan.
         earlier = last_shown.get(path)
@@ -63,18 +64,16 @@ def review(
             else:
                 allowance -= cost
                 with suppress(Refusal, OSError):
-                    check_unchanged(appraisal.scan.root, path, earlier)
+                    check_unchanged(examiner.scan.root, path, earlier)
                     contents = evolve(contents, version=earlier.version)
-        target = candidate.evidence.target
-        project_of = (target.whole or target.path) if target and target.project_written is not None else None
-        claims = known.claims(candidate)
-        assessment = offers.assessment(candidate, copy=any(claim.path == path for claim in claims))
-        if last := known.why_last(candidate):
-            assessment = evolve(assessment, obstacle=last)
-        shares = appraisal.shares(candidate.place)
-        item = PlanItem(path, candidate.freed, contents, assessment, project_of, shares, claims)
-        description: Json = offers.describe(candidate, item) | {"only_copy": path not in offered}
+        claims = known.claims(item)
+        spare = any(claim.path == path for claim in claims)
+        item = evolve(item, facts=evolve(item.facts, spare=spare, copy_obstacle=known.why_last(item)))
+        project = item.facts.target.project if item.facts.target else None
+        shares = examiner.shares(item.place)
+        planned = PlanItem(path, item.freed, contents, item.judgement, project, shares, claims)
+        description: Json = listing.describe(item, planned) | {"only_copy": path not in offered}
         if claims:
             description["reasons"].append(known.reason(path, claims))
-        reviewed.append((item, description))
+        reviewed.append((planned, description))
     return reviewed

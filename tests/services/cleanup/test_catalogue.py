@@ -10,7 +10,7 @@ from elbowroom.services.cleanup.catalogue import loading, rules
 from elbowroom.services.cleanup.catalogue.loading import load_catalogue
 from elbowroom.services.storage.files import read_record
 from elbowroom.services.storage.home import Home
-from tests.support.clutter import appraise, node_project, plant, targets, write_catalogue
+from tests.support.clutter import examine, node_project, plant, targets, write_catalogue
 from tests.support.manual import DOCS, code_blocks, section
 
 PAGE = DOCS / "cleanup.md"
@@ -52,7 +52,7 @@ def test_every_location_of_every_cache_is_found(monkeypatch, xdg_is_set):
             for name in cache.names or ["."]:
                 expected[str(top / name.replace("[0-9]", "0").replace("*", "any"))] = cache.id
     plant(*(f"{folder}/blob" for folder in expected))
-    assert {path: each.evidence.target.rule.id for path, each in targets().items()} == expected
+    assert {path: each.facts.target.rule.id for path, each in targets().items()} == expected
 
 
 @pytest.mark.parametrize("value", ["", "relative/pip", "/", "~", "~/.cache", "~/Pictures/pip"])
@@ -116,7 +116,7 @@ def test_a_users_entry_replaces_a_built_in_cache_but_no_protection(home):
     write_catalogue(home, CACHE.replace("mine", "pip") + 'locations = ["~/wheels"]\n' + own_credentials)
     plant("wheels/a", ".cache/pip/a", ".ssh/a", "vault/a")
     assert list(targets()) == ["wheels"]
-    assert {Path(protected_path.path).name for protected_path in appraise().findings.protected.values()} == {
+    assert {Path(protected_path.path).name for protected_path in examine().findings.protected.values()} == {
         ".ssh",
         "vault",
     }

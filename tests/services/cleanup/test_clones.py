@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.clutter import appraise, plant, targets
+from tests.support.clutter import examine, plant, targets
 from tests.support.forest import MIB
 from tests.support.view import View
 
@@ -33,8 +33,8 @@ def clone(home):
 
 
 def said_of(folder="clone"):
-    appraisal = appraise()
-    return appraisal.candidate(appraisal.scan.tree.find(str(Path.home() / folder)))
+    examiner = examine()
+    return examiner.item(examiner.scan.tree.find(str(Path.home() / folder)))
 
 
 def test_a_clean_clone_is_offered_unstarred_with_its_ignored_files_named():
@@ -44,8 +44,8 @@ def test_a_clean_clone_is_offered_unstarred_with_its_ignored_files_named():
         "clone": "review",
         "clone/node_modules": "review",
     }
-    assert "every commit is on a remote-tracking branch" in found["clone"].doubts[0]
-    assert found["clone"].doubts[1] == "Ignored, so on no remote: data/, node_modules/."
+    assert "every commit is on a remote-tracking branch" in found["clone"].judgement.doubts[0]
+    assert found["clone"].judgement.doubts[1] == "Ignored, so on no remote: data/, node_modules/."
     assert list(targets("clone")) == ["clone/node_modules"]
 
 
@@ -65,15 +65,15 @@ def test_a_clean_clone_is_offered_unstarred_with_its_ignored_files_named():
 )
 def test_a_clone_with_anything_of_its_own_is_kept(work, reason):
     shell(work)
-    candidate = said_of()
-    assert candidate.verdict == "keep"
-    assert reason in " ".join((candidate.obstacle, *candidate.doubts))
+    item = said_of()
+    assert item.verdict == "keep"
+    assert reason in " ".join((item.judgement.veto, *item.judgement.doubts))
 
 
 @pytest.mark.parametrize("place", ["second", "clone/.claude/worktrees/task", ".codex/worktrees/1f/clone"])
 def test_a_worktree_is_offered_until_it_has_a_commit_of_its_own(place):
     shell(f"git worktree add --detach ../{place}")
-    assert targets()[place].evidence.target.rule.id == "git-worktree"
+    assert targets()[place].facts.target.rule.id == "git-worktree"
     assert targets()[place].verdict == "review"
     shell("git commit --allow-empty -m more", place)
     assert place not in targets()
@@ -112,12 +112,12 @@ def test_ignored_build_output_does_not_crowd_out_ignored_data():
     shell("git add .; git commit -m more; git update-ref refs/remotes/origin/more HEAD")
     plant("clone/data/samples.csv")
     found = said_of()
-    assert found.evidence.target.label == "repository:git-clone"
-    assert "on no remote: data/, a0/__pycache__/" in " ".join(found.doubts)
+    assert found.facts.target.label == "repository:git-clone"
+    assert "on no remote: data/, a0/__pycache__/" in " ".join(found.judgement.doubts)
 
 
 def test_a_leftover_in_a_clone_counts_once_in_the_total():
     plant("clone/data/setup.dmg", size=2 * MIB)
-    appraisal = appraise()
-    whole, _ = appraisal.suggestions()
-    assert appraisal.freed(appraisal.suggestions()) == whole.freed
+    examiner = examine()
+    whole, _ = examiner.suggestions()
+    assert examiner.freed(examiner.suggestions()) == whole.freed

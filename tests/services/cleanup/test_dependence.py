@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 from attrs import evolve
 
-from elbowroom.services.cleanup.candidates import Appraisal
 from elbowroom.services.cleanup.finding.inspection import with_catalogue
+from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.disk.history.archive import Snapshot, decode, encode
 from elbowroom.services.disk.scan.graft import graft
-from tests.support.clutter import appraise, mark, node_project, plant, scan, targets
+from tests.support.clutter import examine, mark, node_project, plant, scan, targets
 from tests.support.home import catalogue
 
 pytestmark = pytest.mark.usefixtures("home")
@@ -54,7 +54,7 @@ def test_a_link_into_a_target_is_named_and_no_safe_mark_answers_it(links):
     for marks in ([], [mark(CACHE, "safe")], [mark(CACHE, "safe", "user")]):
         cache = targets(marks=marks)[CACHE]
         assert cache.verdict == "review"
-        assert cache.doubts == ("It is depended on: a symbolic link, work/in, leads into it.",)
+        assert cache.judgement.doubts == ("It is depended on: a symbolic link, work/in, leads into it.",)
 
 
 def test_links_that_need_nothing_leave_the_stars():
@@ -77,14 +77,14 @@ def test_an_environment_holds_its_cache_and_is_remembered_by_one_link():
         link(f"app/.venv/lib/{number % 4}/{number}.py", f"~/{CACHE}/archive-v0/{number % 4}/{number}.py")
     assert starred() == {"app/.venv"}
     assert starred(marks=[mark("app", "keep", "user")]) == set()
-    appraisal = appraise()
-    assert len(appraisal.findings.links) == 1
+    examiner = examine()
+    assert len(examiner.findings.links) == 1
 
 
 def test_an_environment_with_a_copied_interpreter_holds_the_original():
     plant(BLOB, "app/requirements.txt")
     plant("app/.venv/pyvenv.cfg", text=f"home = {Path.home() / CACHE}/archive-v0/a\n")
-    assert "app/.venv/pyvenv.cfg, takes its Python" in targets()[CACHE].doubts[0]
+    assert "app/.venv/pyvenv.cfg, takes its Python" in targets()[CACHE].judgement.doubts[0]
 
 
 def test_a_workspace_is_starred_together_or_not_at_all():
@@ -104,7 +104,7 @@ def test_a_workspace_is_starred_together_or_not_at_all():
 def test_a_project_installed_by_a_link_needs_its_modules(path, destination):
     node_project("tool")
     link(path, destination)
-    assert f"{path}, installs its project" in targets()["tool/node_modules"].doubts[0]
+    assert f"{path}, installs its project" in targets()["tool/node_modules"].judgement.doubts[0]
 
 
 @pytest.mark.parametrize(
@@ -121,13 +121,13 @@ def test_a_launcher_holds_what_it_names(text):
     script(".local/bin/remark", "#!/bin/sh\n# See ~/.cache/uv\n")
     assert starred() == {CACHE}
     script(".local/bin/tool", text.format(home=Path.home()))
-    assert "launcher script, .local/bin/tool," in targets()[CACHE].doubts[0]
+    assert "launcher script, .local/bin/tool," in targets()[CACHE].judgement.doubts[0]
 
 
 def test_a_command_outside_the_scan_counts_but_is_not_named():
     node_project("code/tool")
     link(".local/bin/secret", "~/code/tool/node_modules/left-pad/index.js")
-    assert targets("code")["code/tool/node_modules"].doubts == (
+    assert targets("code")["code/tool/node_modules"].judgement.doubts == (
         "It is depended on: a symbolic link, outside this scan, leads into it.",
     )
 
@@ -138,8 +138,8 @@ def test_a_folder_marked_safe_is_depended_on_too():
     link("work/a", "../old/a")
     link("work/b", "../old/b")
     link("old/c/inner", "~/old/c/file")
-    offers = appraise(marks=[mark(f"old/{name}", "safe") for name in "abcd"]).offers()
-    assert {each.evidence.path[-1] for each in offers if each.needs} == {"a", "b", "d"}
+    offers = examine(marks=[mark(f"old/{name}", "safe") for name in "abcd"]).removable()
+    assert {each.path[-1] for each in offers if each.judgement.needs} == {"a", "b", "d"}
 
 
 def test_links_are_known_after_a_partial_rescan_and_from_a_snapshot():
@@ -149,5 +149,5 @@ def test_links_are_known_after_a_partial_rescan_and_from_a_snapshot():
     tree = graft(before.tree, before.tree.find(str(Path.home() / "work")).folder, scan("work").tree.walk)
     after = evolve(before, tree=tree)
     saved = with_catalogue(decode(encode(Snapshot(after, ()))).scan, catalogue())
-    verdicts = [Appraisal(each, time.time(), ()).targets()[0].verdict for each in (before, after, saved)]
+    verdicts = [Examiner(each, time.time(), ()).targets()[0].verdict for each in (before, after, saved)]
     assert verdicts == ["safe", "review", "review"]

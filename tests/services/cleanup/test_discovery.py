@@ -7,7 +7,7 @@ import pytest
 
 from elbowroom.services.cleanup.catalogue.loading import load_catalogue
 from elbowroom.services.storage.home import Home
-from tests.support.clutter import TAG, appraise, git, mark, node_project, plant, targets
+from tests.support.clutter import TAG, examine, git, mark, node_project, plant, targets
 
 
 def test_every_artifact_needs_its_proof():
@@ -18,7 +18,7 @@ def test_every_artifact_needs_its_proof():
         proof = [*rule.beside[:1], *(f"{name}/{held}" for held in rule.holds[:1])]
         plant(*(f"proved/{rule.id}-project/{path}" for path in proof), text=TAG)
         expected[f"proved/{rule.id}-project/{name}"] = rule.id
-    assert {path: each.evidence.target.rule.id for path, each in targets().items()} == expected
+    assert {path: each.facts.target.rule.id for path, each in targets().items()} == expected
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_a_worktrees_tracked_files_count_too():
 def test_where_git_cannot_say_the_target_needs_review():
     node_project("site")
     plant("site/.git", text="gitdir: gone")
-    (doubt,) = targets()["site/node_modules"].doubts
+    (doubt,) = targets()["site/node_modules"].judgement.doubts
     assert doubt.startswith("Whether git tracks files in it is unknown: git failed (fatal: ")
 
 
@@ -105,7 +105,7 @@ def test_the_doubt_says_why_git_gave_no_answer(monkeypatch, script, cause):
         (Path.home() / "bin/git").chmod(0o755)
     monkeypatch.setenv("PATH", str(Path.home() / "bin"))
     monkeypatch.setattr("elbowroom.services.host.git._TIMEOUT", 0.05)
-    assert cause in targets()["site/node_modules"].doubts[0]
+    assert cause in targets()["site/node_modules"].judgement.doubts[0]
 
 
 def test_git_is_asked_again_once_its_index_changes():
@@ -170,12 +170,12 @@ def test_hard_links_free_their_bytes_only_when_all_their_names_go():
     plant(".cache/pip/wheel", size=10**5)
     plant(".local/share/pnpm/store/blob", size=10**6)
     os.link(Path.home() / ".local/share/pnpm/store/blob", Path.home() / "site/node_modules/blob")
-    appraisal = appraise()
-    first, *sharers = appraisal.targets()
-    assert first.evidence.target.rule.id == "pip"
-    assert [appraisal.freed([each]) for each in sharers] == [each.freed for each in sharers]
-    assert appraisal.freed(sharers) - sum(each.freed for each in sharers) >= 10**6
-    assert [appraisal.shared(each) >= 10**6 for each in (first, *sharers)] == [False, True, True]
+    examiner = examine()
+    first, *sharers = examiner.targets()
+    assert first.facts.target.rule.id == "pip"
+    assert [examiner.freed([each]) for each in sharers] == [each.freed for each in sharers]
+    assert examiner.freed(sharers) - sum(each.freed for each in sharers) >= 10**6
+    assert [examiner.shared(each) >= 10**6 for each in (first, *sharers)] == [False, True, True]
 
 
 @pytest.mark.parametrize(
@@ -202,5 +202,5 @@ def test_marks_settle_an_active_projects_verdict(marks, verdict):
 def test_only_the_user_can_answer_a_doubt_about_what_is_inside(author, verdict):
     plant("loose/.venv/pyvenv.cfg", ".cache/uv/archive/a")
     marks = [mark(path, "safe", author) for path in ("loose/.venv", ".cache/uv/archive")]
-    offers = {Path(each.evidence.path).name: each.verdict for each in appraise(marks=marks).offers()}
+    offers = {Path(each.path).name: each.verdict for each in examine(marks=marks).removable()}
     assert offers == {".venv": verdict, "archive": verdict, "uv": "safe"}

@@ -9,17 +9,17 @@ import pytest
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.views import to_json
-from elbowroom.services.cleanup.candidates import Appraisal
 from elbowroom.services.cleanup.files.naming import locate
 from elbowroom.services.cleanup.files.series import members_of
 from elbowroom.services.cleanup.files.small import small_files
 from elbowroom.services.cleanup.finding.inspection import inspected
+from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.disk.history.archive import Snapshot, decode, encode
 from elbowroom.services.disk.replies import listings
 from elbowroom.services.disk.replies.survey import Survey
 from elbowroom.services.disk.views.tiles import tiles
 from elbowroom.services.toolkit.budget import Budget
-from tests.support.clutter import appraise, mark, node_project, plant, scan, write_catalogue
+from tests.support.clutter import examine, mark, node_project, plant, scan, write_catalogue
 from tests.support.forest import MIB, du
 from tests.support.server import server_disk
 
@@ -38,8 +38,8 @@ def test_of_a_services_home_only_dumps_and_rotated_logs_are_leftovers(root):
     top, home = server_disk(), "var/lib/jenkins"
     inside = ("logs/java_pid1.hprof", "logs/tasks.log.1", "logs/tasks.log.2", "wal.partial", ".ssh/core")
     plant(*(f"{home}/{path}" for path in inside), "var/lib/other/core", size=MIB, under=top)
-    found = Appraisal(inspected(scan(top / root)), time.time(), ()).leftovers()
-    assert {(os.path.relpath(each.evidence.path, top / home), each.verdict) for each in found} == {
+    found = Examiner(inspected(scan(top / root)), time.time(), ()).leftovers()
+    assert {(os.path.relpath(each.path, top / home), each.verdict) for each in found} == {
         ("logs/java_pid1.hprof", "review"),
         ("logs/tasks.log.*", "review"),
     }
@@ -73,8 +73,8 @@ def test_old_leftovers_are_offered_and_none_is_starred():
     )
     plant(*expected, *others, size=MIB)
     plant("Downloads/fresh.deb", "Downloads/running.part", size=MIB, days=1)
-    found = appraise(marks=[mark("Downloads/tool.dmg", "safe")]).leftovers()
-    assert {relative(each.evidence.path): each.evidence.target.rule.id for each in found} == expected
+    found = examine(marks=[mark("Downloads/tool.dmg", "safe")]).leftovers()
+    assert {relative(each.path): each.facts.target.rule.id for each in found} == expected
     assert {each.verdict for each in found} == {"review"}
 
 
@@ -113,14 +113,14 @@ def test_find_shows_a_series_once_whatever_the_size_of_its_files(search):
 
 def test_a_keep_or_a_protection_on_one_file_holds_its_series_and_the_reverse(home):
     plant("app/app.log.1", "app/app.log.2", size=MIB)
-    (kept,) = appraise(marks=[mark("app/app.log.2", "keep")]).leftovers()
+    (kept,) = examine(marks=[mark("app/app.log.2", "keep")]).leftovers()
     assert "app.log.2 keep" in kept.obstacle
-    appraisal = appraise(marks=[mark("app/app.log.*", "keep")])
-    assert appraisal.candidate(appraisal.scan.tree.find(str(Path.home() / "app/app.log.1"))).obstacle
+    examiner = examine(marks=[mark("app/app.log.*", "keep")])
+    assert examiner.item(examiner.scan.tree.find(str(Path.home() / "app/app.log.1"))).judgement.veto
     write_catalogue(
         home, 'version = 1\n[[protection]]\nid = "audit"\nwhat = "a trail"\nfiles = ["app.log.2"]'
     )
-    assert not appraise().leftovers()
+    assert not examine().leftovers()
 
 
 def test_small_files_are_listed_on_demand_but_never_an_excluded_one():
@@ -148,7 +148,7 @@ def test_naming_a_small_file_keeps_every_protection_in_its_place():
     seen = inspected(scan())
     for name in ("0.txt", "vault.kdbx", "z.txt"):
         seen, _ = locate(seen, f" '~/a/{name}' ")
-    appraisal = Appraisal(seen, time.time(), ())
+    examiner = Examiner(seen, time.time(), ())
     files = [Place(1, file) for file in range(4)]
-    protected = [seen.tree.relative_path(*file) for file in files if appraisal.candidate(file).obstacle]
+    protected = [seen.tree.relative_path(*file) for file in files if examiner.item(file).judgement.veto]
     assert protected == ["a/id_rsa", "a/vault.kdbx"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.clutter import appraise, node_project, plant, targets, write_catalogue
+from tests.support.clutter import examine, node_project, plant, targets, write_catalogue
 
 KEYS = [
     "deploy/prog-keypair.json",
@@ -54,7 +54,7 @@ def test_what_a_build_fetched_copied_or_made_does_not_block_it(files):
 def test_a_key_that_lies_loose_among_packages_is_the_users():
     node_project("site")
     plant("site/node_modules/id_ed25519")
-    assert "contains id_ed25519: keys" in targets()["site/node_modules"].obstacle
+    assert "contains id_ed25519: keys" in targets()["site/node_modules"].judgement.veto
 
 
 @pytest.mark.parametrize(
@@ -103,6 +103,6 @@ def test_a_users_pattern_protects_small_files_in_build_output(home):
 
 
 def obstacle(path):
-    appraisal = appraise()
-    tree = appraisal.scan.tree
-    return appraisal.candidate(tree.find(f"{tree.root}/{path}")).obstacle
+    examiner = examine()
+    tree = examiner.scan.tree
+    return examiner.item(tree.find(f"{tree.root}/{path}")).judgement.veto

@@ -139,7 +139,7 @@ def test_safe_is_refused_on_and_in_a_protected_place_even_above_the_root(daemon,
 def test_a_system_folder_is_protected():
     survey = made_up({"usr/share/fonts/a": GIB, "srv/a": GIB}, root="/")
     verdicts = [
-        survey.appraisal.candidate(survey.tree.find(path)).obstacle for path in ("/usr/share/fonts", "/srv")
+        survey.examiner.item(survey.tree.find(path)).judgement.veto for path in ("/usr/share/fonts", "/srv")
     ]
     assert verdicts == ["It lies in /usr: a system folder.", None]
 

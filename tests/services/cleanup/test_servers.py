@@ -12,11 +12,11 @@ from attrs import evolve
 
 from elbowroom.protocol.messages.disk import Reading
 from elbowroom.protocol.tree.terms import EntryKind, State
-from elbowroom.services.cleanup.candidates import Appraisal
 from elbowroom.services.cleanup.finding.inspection import inspected
+from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.disk.replies import cleanup
 from elbowroom.services.toolkit.budget import Budget
-from tests.support.clutter import appraise, mark, plant, scan, write_catalogue
+from tests.support.clutter import examine, mark, plant, scan, write_catalogue
 from tests.support.daemon import elbowroom
 from tests.support.forest import GIB, MIB, made_up
 from tests.support.server import add_snap, docker_stand_in, server_disk, stand_in
@@ -30,12 +30,12 @@ def top():
 
 def commands(top, folder=""):
     """What each command frees, in MiB, without the words that point it at this disk."""
-    items = appraise(top / folder).managed()
+    items = examine(top / folder).managed()
     return {item.command.removeprefix(f"sudo chroot {top} "): round(item.freed / MIB) for item in items}
 
 
 def found(top, folder=""):
-    return {os.path.relpath(each.evidence.path, top): each for each in appraise(top / folder).targets()}
+    return {os.path.relpath(each.path, top): each for each in examine(top / folder).targets()}
 
 
 def reply(layout, root, local=True):
@@ -96,15 +96,15 @@ def test_what_is_managed_is_never_removed_even_if_the_user_marks_it_safe(top, da
 
 def test_a_keep_withdraws_a_command(top):
     plant("var/crash/a.crash", under=top)
-    assert appraise(top).managed()
-    assert not appraise(top, [mark(top / "var/crash/a.crash", "keep")]).managed()
+    assert examine(top).managed()
+    assert not examine(top, [mark(top / "var/crash/a.crash", "keep")]).managed()
 
 
 def test_a_users_own_rule_for_a_managed_place_still_holds(home):
     rule = 'version = 1\n[[cache]]\nid = "mine"\nwhat = "a"\ncost = "b"\nlocations = ["~/.ollama/models"]'
     write_catalogue(home, rule)
     plant(".ollama/models/blobs/a")
-    assert [each.verdict for each in appraise().targets()] == ["safe"]
+    assert [each.verdict for each in examine().targets()] == ["safe"]
 
 
 def test_other_homes_are_searched_and_none_of_their_caches_is_starred(top, monkeypatch):
@@ -123,7 +123,7 @@ def test_other_homes_are_searched_and_none_of_their_caches_is_starred(top, monke
     assert {path: each.verdict for path, each in found(top).items()} == dict.fromkeys(expected, "review")
     assert list(found(top, "home")) == ["home/ana/.cache/pip"]
     for path in expected:  # The last check scans no more than this.
-        assert found(top, os.path.dirname(path))[path].evidence.doubts == found(top)[path].evidence.doubts
+        assert found(top, os.path.dirname(path))[path].judgement.doubts == found(top)[path].judgement.doubts
 
 
 def test_a_system_in_a_container_layer_or_a_build_is_not_searched(top):
@@ -246,15 +246,15 @@ def test_an_engine_that_gives_no_answer_is_reported(storage, monkeypatch, script
     stand_in(monkeypatch, "docker", script)
     if "sleep" in script:
         monkeypatch.setattr("elbowroom.services.cleanup.finding.managed.engines._TIME_LIMIT", 0.05)
-    appraisal = Appraisal(inspected(scan()), time.time(), ())
-    assert not appraisal.managed()
-    assert cause in appraisal.not_looked_at()[0]
+    examiner = Examiner(inspected(scan()), time.time(), ())
+    assert not examiner.managed()
+    assert cause in examiner.not_looked_at()[0]
 
 
 def test_a_docker_that_is_set_to_another_machine_is_not_contacted(storage, monkeypatch):
     calls = stand_in(monkeypatch, "docker", "echo ssh://builder.invalid")
     monkeypatch.delenv("DOCKER_HOST")
-    assert "another machine" in appraise().not_looked_at()[0]
+    assert "another machine" in examine().not_looked_at()[0]
     assert calls.read_text().startswith("context inspect")
     assert calls.read_text().count("\n") == 1
 
@@ -275,7 +275,7 @@ def test_an_engines_commands_need_no_chroot_wherever_its_storage_lies(top, monke
     ]
     usage = dict.fromkeys(DOCKER_USAGE) | {"Images": images}
     docker_stand_in(monkeypatch, top / "var/lib/docker", usage)
-    assert [(item.command, item.freed) for item in appraise(top).managed()] == [
+    assert [(item.command, item.freed) for item in examine(top).managed()] == [
         ("docker image prune --all", 6_300_000)
     ]
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.clutter import appraise, plant, targets
+from tests.support.clutter import examine, plant, targets
 from tests.support.daemon import elbowroom
 from tests.support.forest import MIB
 
 
-def candidate(path):
-    appraisal = appraise()
-    return appraisal.candidate(appraisal.scan.tree.find(str(Path.home() / path)))
+def item(path):
+    examiner = examine()
+    return examiner.item(examiner.scan.tree.find(str(Path.home() / path)))
 
 
 def verdicts():
@@ -23,7 +23,7 @@ def test_a_cache_among_settings_goes_and_its_neighbours_stay(daemon):
     caches = ["Code/Cache", "Signal/Code Cache", "google-chrome/OptGuideOnDeviceModel"]
     neighbours = ["Code/User", "Signal/Local Storage", "google-chrome/Default", "unknown/Cache"]
     plant(*(f".config/{folder}/a" for folder in (*caches, *neighbours)))
-    assert all(candidate(f".config/{folder}").obstacle for folder in neighbours)
+    assert all(item(f".config/{folder}").judgement.veto for folder in neighbours)
     assert "Deleted 3 items" in elbowroom("clean", "--yes", "--permanent").stdout
     assert {str(path.parent.relative_to(Path.home() / ".config")) for path in Path.home().rglob("a")} == {
         *neighbours
@@ -36,12 +36,12 @@ def test_an_agents_logs_are_offered_and_its_memory_is_not(monkeypatch):
     kept = [".claude/projects/p/memory", ".codex/sessions", ".cache/claude-cli-nodejs/p/messages"]
     plant(*(f"{folder}/a" for folder in (*logs, *kept)))
     assert verdicts() == dict.fromkeys(logs, "review")
-    assert all(candidate(folder).obstacle for folder in kept)
+    assert all(item(folder).judgement.veto for folder in kept)
 
 
 def test_each_hugging_face_model_is_a_target_with_its_own_command():
     plant(".cache/huggingface/hub/models--org--big/blobs/a", ".cache/huggingface/hub/datasets--squad/blobs/a")
-    commands = {each.evidence.target.command for each in targets().values()}
+    commands = {each.facts.target.command for each in targets().values()}
     assert commands == {"hf cache rm model/org/big", "hf cache rm dataset/squad"}
 
 
@@ -66,9 +66,9 @@ def test_a_version_is_offered_and_the_default_is_kept(store, default, other, set
     for path, text in settings.items():
         plant(f"{store.split('/')[0]}/{path}", text=text)
     found = targets()
-    assert found[f"{store}/{default}"].obstacle == "It is protected: the default version."
+    assert found[f"{store}/{default}"].judgement.veto == "It is protected: the default version."
     assert found[f"{store}/{other}"].verdict == "review"
-    assert found[f"{store}/{other}"].doubts[0] == f"It is not the default, which is {default}."
+    assert found[f"{store}/{other}"].judgement.doubts[0] == f"It is not the default, which is {default}."
 
 
 def test_an_sdks_default_is_its_current_link_and_without_one_it_is_unknown():
@@ -76,7 +76,7 @@ def test_an_sdks_default_is_its_current_link_and_without_one_it_is_unknown():
     (Path.home() / ".sdkman/candidates/java/current").symlink_to("17")
     assert verdicts()[".sdkman/candidates/java/17"] == "keep"
     assert verdicts()[".sdkman/candidates/java/21"] == "review"
-    assert "unknown" in targets()[".sdkman/candidates/gradle/8"].doubts[0]
+    assert "unknown" in targets()[".sdkman/candidates/gradle/8"].judgement.doubts[0]
 
 
 def test_terraforms_providers_go_and_its_state_stays(daemon):
@@ -104,8 +104,8 @@ def test_an_editors_state_is_an_orphan_only_if_its_project_is_surely_gone(addres
     (Path.home() / "mount-point").mkdir()
     (Path.home() / "link").symlink_to("../unplugged")
     plant(f"{entry}/workspace.json", text=json.dumps({"folder": address.format(home=Path.home())}))
-    found = candidate(entry)
-    assert said in found.doubts[0]
+    found = item(entry)
+    assert said in found.judgement.doubts[0]
     assert found.verdict == ("review" if "is gone" in said else "keep")
 
 
@@ -117,21 +117,21 @@ def test_models_that_share_their_files_go_only_by_hugging_faces_command():
         (hub / model / "blobs").mkdir(parents=True)
         for blob in blobs:
             (hub / model / "blobs" / blob).symlink_to(f"../../blobs/1f/{blob}")
-    assert {item.command: round(item.freed / MIB) for item in appraise().managed()} == {
+    assert {item.command: round(item.freed / MIB) for item in examine().managed()} == {
         f"hf cache rm model/org/a --cache-dir {hub}": 3,
         f"hf cache rm model/b --cache-dir {hub}": 0,
         f"hf cache prune --cache-dir {hub}": 1,
     }
     assert not targets()
-    assert "only its owner's command" in candidate(".cache/huggingface/hub/models--b").obstacle
+    assert "only its owner's command" in item(".cache/huggingface/hub/models--b").judgement.veto
 
 
 def test_codexs_log_database_is_managed_and_nothing_beside_it_is():
     plant(".codex/logs_2.sqlite", ".codex/logs_2.sqlite-wal", ".codex/state_5.sqlite", size=MIB)
     plant(".codex/log/codex-tui.log")
-    (item,) = appraise().managed()
+    (item,) = examine().managed()
     assert (item.command, item.freed) == (f"rm {Path.home()}/.codex/logs_*.sqlite*", 2 * MIB)
-    assert "only its owner's command" in candidate(".codex/logs_2.sqlite-wal").obstacle
-    assert "memory" in candidate(".codex/state_5.sqlite").obstacle
+    assert "only its owner's command" in item(".codex/logs_2.sqlite-wal").judgement.veto
+    assert "memory" in item(".codex/state_5.sqlite").judgement.veto
     assert verdicts() == {".codex/log": "review"}
-    assert not appraise(".codex/log").not_looked_at()
+    assert not examine(".codex/log").not_looked_at()

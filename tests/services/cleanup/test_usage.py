@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from elbowroom.protocol.tree.measured import Place
-from elbowroom.services.cleanup.candidates import Appraisal
-from elbowroom.services.cleanup.judging.needs.usage import Usage
+from elbowroom.services.cleanup.judging.examiner import Examiner
+from elbowroom.services.cleanup.judging.judgement.needs.usage import Usage
 from elbowroom.services.verdicts.vetting import vet_safe
 from tests.support.clutter import at_home, mark, node_project, plant, scan, targets
 from tests.support.processes import without_root_powers
@@ -68,7 +68,7 @@ def test_a_virtual_environment_is_used_by_an_interpreter_that_is_only_a_link(com
     os.symlink(PYTHON, Path.home() / "app/.venv/bin/python")
     assert starred() == {"app/.venv"}
     with running(command, "-Sc", WAIT, env={"PATH": str(Path.home() / "app/.venv/bin")}):
-        assert "which runs bin/python" in targets()["app/.venv"].doubts[0]
+        assert "which runs bin/python" in targets()["app/.venv"].judgement.doubts[0]
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
@@ -99,7 +99,7 @@ def test_no_safe_mark_answers_a_use_and_the_agent_is_told():
         seen, safe = scan(), at_home(mark("a/node_modules", "safe"))
         assert (
             "in use by sh"
-            in vet_safe(Appraisal(seen, seen.started, ()), Place(seen.tree.find(safe.path).folder), safe)[1]
+            in vet_safe(Examiner(seen, seen.started, ()), Place(seen.tree.find(safe.path).folder), safe)[1]
         )
 
 

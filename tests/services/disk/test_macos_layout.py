@@ -29,7 +29,7 @@ def test_a_scan_of_the_data_volume_finds_caches_and_protects_keys(monkeypatch, l
     usual, data = (made_up(layout, root) for root in ("/", MACOS_DATA_VOLUME))
     usual, data = (evolve(survey, scan=evolve(survey.scan, local=local)) for survey in (usual, data))
     assert data.labels == usual.labels != {}
-    assert data.appraisal.findings.protected.keys() == usual.appraisal.findings.protected.keys() != set()
+    assert data.examiner.findings.protected.keys() == usual.examiner.findings.protected.keys() != set()
 
 
 @pytest.mark.parametrize("typed", ["~/Movies", "/Users/me/Movies", f"{MACOS_DATA_VOLUME}/Users/me/Movies"])

@@ -11,7 +11,7 @@ import pytest
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.marks import Marking
 from elbowroom.protocol.messages.verdicts import ClearMarks, GetMarks, SetMark
-from elbowroom.services.cleanup.candidates import Appraisal
+from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.storage.files import open_database
 from elbowroom.services.verdicts import store
 from elbowroom.services.verdicts.actor import Verdicts
@@ -35,16 +35,16 @@ class Marks:
     async def clear(self, path):
         return await self.mesh.ask(ClearMarks(str(Path.home()), str(Path.home() / path)))
 
-    async def appraisal(self, root=""):
+    async def examiner(self, root=""):
         seen = scan(root)
-        return Appraisal(seen, time.time(), await self.mesh.ask(GetMarks(seen.root, seen)))
+        return Examiner(seen, time.time(), await self.mesh.ask(GetMarks(seen.root, seen)))
 
     async def shown(self, root=""):
-        in_force = (await self.appraisal(root)).marks
+        in_force = (await self.examiner(root)).marks
         return {each.path.removeprefix(f"{Path.home()}/"): each.verdict for each in in_force}
 
     async def obstacle(self, root=""):
-        (target,) = (await self.appraisal(root)).targets()
+        (target,) = (await self.examiner(root)).targets()
         return target.obstacle
 
 
@@ -66,11 +66,11 @@ async def test_a_keep_binds_and_shows_under_every_root_that_it_touches(marks, au
     plant("b/file")
     await marks.set(path, "keep", author, root="a")
     for root in ("", "a", "a/site"):
-        assert "keep" in await marks.obstacle(root)
+        assert "keep" in await marks.judgement.veto(root)
         assert await marks.shown(root) == {path: "keep"}
     assert await marks.shown("b") == {}
     assert await marks.clear(path) == 1
-    assert await marks.obstacle("a") is None
+    assert await marks.judgement.veto("a") is None
 
 
 @pytest.mark.parametrize("path", ["a/site", TARGET])
@@ -78,7 +78,7 @@ async def test_an_agents_safe_does_not_lift_another_roots_keep(marks, path):
     await marks.set(path, "keep", root="a")
     await marks.set(TARGET, "safe")
     assert await marks.shown() == {path: "keep"}
-    assert await marks.obstacle()
+    assert await marks.judgement.veto()
 
 
 async def test_the_users_keep_governs_all_below_it_but_their_own_later_exception(marks):
@@ -87,24 +87,24 @@ async def test_the_users_keep_governs_all_below_it_but_their_own_later_exception
     await marks.set(TARGET, "safe", "user")
     await marks.set("a", "keep", "user")
     for root in ("", "a/site"):
-        appraisal = await marks.appraisal(root)
-        tree = appraisal.scan.tree
+        examiner = await marks.examiner(root)
+        tree = examiner.scan.tree
         kept = tree.size(tree.find(str(Path.home() / (root or "a"))))
-        assert Marking.of(tree, appraisal.marks).totals() == {"safe": 0, "review": 0, "keep": kept}
-        assert await marks.obstacle(root)
+        assert Marking.of(tree, examiner.marks).totals() == {"safe": 0, "review": 0, "keep": kept}
+        assert await marks.judgement.veto(root)
     await marks.set(TARGET, "safe", "user")
-    assert await marks.obstacle() is None
+    assert await marks.judgement.veto() is None
 
 
 async def test_a_keep_that_has_gone_says_how_to_clear_it(marks):
     await marks.set(f"{TARGET}/left-pad", "keep", "user", root="a")
     shutil.rmtree(f"{TARGET}/left-pad")
     plant(f"{TARGET}/other/index.js")  # On ext4, it gets the inode number of the one that went.
-    assert f"elbowroom clean --unmark {Path.home()}/{TARGET}/left-pad" in await marks.obstacle()
+    assert f"elbowroom clean --unmark {Path.home()}/{TARGET}/left-pad" in await marks.judgement.veto()
     with pytest.raises(Refusal, match="--unmark"):
         await marks.set(TARGET, "safe")
     assert await marks.clear(f"{TARGET}/left-pad") == 1
-    assert await marks.obstacle() is None
+    assert await marks.judgement.veto() is None
 
 
 @pytest.mark.parametrize(
@@ -121,10 +121,10 @@ async def test_a_keep_follows_its_folder(marks, old, new, kept, root):
         pytest.skip("this file system keeps no birth times")
     await marks.set("a/site", "keep", "user")
     os.rename(old, new)
-    assert await marks.obstacle(root)
+    assert await marks.judgement.veto(root)
     assert await marks.shown() == {"a/site": "keep", kept: "keep"}
     await marks.clear(kept)
-    assert await marks.obstacle() is None
+    assert await marks.judgement.veto() is None
 
 
 async def test_a_keep_binds_a_folder_that_was_copied_away_and_linked_back(marks):
@@ -132,7 +132,7 @@ async def test_a_keep_binds_a_folder_that_was_copied_away_and_linked_back(marks)
     shutil.copytree("a", "b")
     shutil.rmtree("a")
     os.symlink("b", "a")
-    assert await marks.obstacle("b")
+    assert await marks.judgement.veto("b")
 
 
 async def test_clearing_the_keep_of_a_folder_that_became_a_link_leaves_its_targets_own(marks):
@@ -181,8 +181,8 @@ async def test_a_safe_of_format_1_shows_but_answers_no_doubt(home):
     scan()  # Waits for the clock that dates files.
     async with running(verdicts=lambda mesh: Verdicts(home, mesh)) as mesh:
         marks = Marks(mesh)
-        (target,) = (await marks.appraisal()).targets()
+        (target,) = (await marks.examiner()).targets()
         assert (target.mark.reason, target.verdict) == ("Idle.", "review")
         assert "Mark it again" in target.doubts[-1]
         await marks.set(TARGET, "safe", "user")
-        assert (await marks.appraisal()).targets()[0].verdict == "safe"
+        assert (await marks.examiner()).targets()[0].verdict == "safe"

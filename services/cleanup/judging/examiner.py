@@ -1,4 +1,4 @@
-"""Combines evidence and marks, to say what could be removed and what stands in the way."""
+"""Gathers the facts about the places of one scan, and lists them as items. Blocking."""
 
 import posixpath
 import time
@@ -7,87 +7,30 @@ from functools import cache, cached_property
 
 from attrs import evolve, field, frozen
 
-from elbowroom.protocol.marks import MarkIndex, objection
+from elbowroom.protocol.marks import MarkIndex
 from elbowroom.protocol.messages.disk import Scan
-from elbowroom.protocol.messages.verdicts import Mark, Verdict
+from elbowroom.protocol.messages.verdicts import Mark
 from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.tree.tables import Table, enclosed_links, outward_links
 from elbowroom.protocol.units import format_size
-from elbowroom.services.cleanup.evidence import Evidence
 from elbowroom.services.cleanup.files.series import members_of
+from elbowroom.services.cleanup.finding.backups import named_like_a_backup
 from elbowroom.services.cleanup.finding.findings import Findings, ManagedItem
 from elbowroom.services.cleanup.finding.index import within
 from elbowroom.services.cleanup.finding.inspection import findings_of
 from elbowroom.services.cleanup.finding.mounts import note_on_mounts
+from elbowroom.services.cleanup.judging.facts import Facts
+from elbowroom.services.cleanup.judging.item import NOTICEABLE, Item, ranked
+from elbowroom.services.cleanup.judging.judge import judge
 from elbowroom.services.cleanup.judging.needs.dependence import Dependence
 from elbowroom.services.cleanup.judging.needs.usage import LATEST_USAGE, Usage
+from elbowroom.services.cleanup.judging.reach import why_out_of_reach
 from elbowroom.services.host.shared_blocks import NO_SHARES, unfreed_bytes
-
-# A difference smaller than this share of a size does not show in three significant figures.
-_NOTICEABLE = 1 / 100
-
-_UNVERIFIED = "Its safe mark has no record of what it held then. Mark it again if that still stands."
-
-
-@frozen
-class Candidate:
-    """A place, with all that bears on removing it."""
-
-    place: Place
-    evidence: Evidence
-    freed: int
-    mark: Mark | None
-    """The mark on the place itself, not an inherited one."""
-    keep: str | None
-    """A sentence that describes a `keep` mark on the place, above it or in it."""
-    doubts: tuple[str, ...]
-    """The doubts that no `safe` mark has answered."""
-    needs: tuple[str, ...] = ()
-    """Sentences that name the processes and links that need the place.
-
-    No mark answers them, and they are in `doubts` too.
-    """
-    link: str | None = None
-    """The item of `needs` that names a link or a launcher."""
-    members: tuple[str, ...] = ()
-    """The paths of its files, if it is a series."""
-    unfreed: int = 0
-    """The bytes left out of `freed`, because reflinked copies or snapshots hold the same blocks."""
-
-    @property
-    def paths(self) -> tuple[str, ...]:
-        """What would be removed."""
-        return self.members or (self.evidence.path,)
-
-    @property
-    def sharing_note(self) -> str | None:
-        """How much removal would not free for shared blocks, if that is enough to mention."""
-        if self.unfreed <= self.freed * _NOTICEABLE:
-            return None
-        shared = f"{format_size(self.unfreed)} of its size is shared with reflinked copies or snapshots"
-        return f"{shared}, so removing it frees {'that much less' if self.freed else 'nothing'}."
-
-    @property
-    def obstacle(self) -> str | None:
-        """Why the place may not be removed, if so.
-
-        The user's `safe` mark unprotects a program or its state, but never precious or system files.
-        """
-        by_user = self.mark is not None and (self.mark.author, self.mark.verdict) == ("user", "safe")
-        overruled = by_user and self.evidence.protected_path and not self.evidence.protected_path.absolute
-        return self.keep or (None if overruled else self.evidence.protection)
-
-    @property
-    def verdict(self) -> Verdict:
-        """The verdict that the evidence and marks suggest. Only what regenerates is ever safe."""
-        if self.obstacle:
-            return "keep"
-        return "safe" if self.evidence.regenerates and not self.doubts else "review"
 
 
 @frozen(eq=False)
-class Appraisal:
-    """An appraisal judges the places of one scan as candidates for removal."""
+class Examiner:
+    """An examiner gathers the facts about the places of one scan, at one moment, for the judge."""
 
     scan: Scan
     now: float
@@ -127,90 +70,82 @@ class Appraisal:
         """Lists what owners' commands would free in a folder, most first, but nothing that a keep binds."""
         span = range(top, self.scan.tree.end[top])
         items = [item for item in self.findings.managed if item.folder in span]
-        kept = {
-            folder for folder in {item.folder for item in items} if self._apart_from_links(Place(folder)).keep
-        }
+        folders = {item.folder for item in items}
+        kept = {folder for folder in folders if self._mark_index.keep_against(self.scan.tree.path(folder))}
         return sorted(
             (item for item in items if item.folder not in kept), key=lambda item: (-item.freed, item.command)
         )
 
-    def targets(self, top: int = 0) -> list[Candidate]:
+    def targets(self, top: int = 0) -> list[Item]:
         """Lists the cleanup targets in a folder, by the bytes that each would free, most first."""
         span = range(top, self.scan.tree.end[top])
-        return ranked(self.candidate(Place(folder)) for folder in self._listed if folder in span)
+        return ranked(self.item(Place(folder)) for folder in self._listed if folder in span)
 
-    def leftovers(self, top: int = 0) -> list[Candidate]:
+    def leftovers(self, top: int = 0) -> list[Item]:
         """Returns the leftover files and series in a folder, by the bytes that each would free."""
         span = range(top, self.scan.tree.end[top])
-        return ranked(self.candidate(place) for place in self.findings.leftovers if place.folder in span)
+        return ranked(self.item(place) for place in self.findings.leftovers if place.folder in span)
 
-    def suggestions(self, top: int = 0) -> list[Candidate]:
+    def suggestions(self, top: int = 0) -> list[Item]:
         """Returns the targets and the leftovers in a folder, in one ranking."""
         return ranked((*self.targets(top), *self.leftovers(top)))
 
-    def offers(self) -> list[Candidate]:
+    def removable(self) -> list[Item]:
         """Lists the cleanup targets, and whatever else is marked safe."""
         marked = (self.scan.tree.find(mark.path) for mark in self.marks if mark.verdict == "safe")
         places = {*map(Place, self._listed), *self.findings.leftovers, *filter(None, marked)}
-        return ranked(map(self.candidate, places))
+        return ranked(map(self.item, places))
 
-    def candidate(self, place: Place) -> Candidate:
+    def item(self, place: Place) -> Item:
         """Gathers all that bears on removing a place. The first call blocks, to read processes and links."""
-        candidate = self._apart_from_links(place)
+        tree, facts = self.scan.tree, self._apart_from_links(place)
         target = self.findings.targets.get(place.folder) if place.file is None else None
-        links = (self._dependence.on(path, target) for path in candidate.paths)
+        links = (self._dependence.on(path, target) for path in self._paths(place, facts.path))
         if link := next(filter(None, links), None):
-            return evolve(
-                candidate, doubts=(link, *candidate.doubts), needs=(link, *candidate.needs), link=link
-            )
-        return candidate
-
-    def _apart_from_links(self, place: Place) -> Candidate:
-        tree = self.scan.tree
-        evidence = Evidence.of(self.scan, self.findings, place, self.now)
-        path = evidence.path
-        mark = self._mark_index.on(path)
-        vouched_by = mark.author if mark and mark.verdict == "safe" else None
-
-        keep = objection(path, self._mark_index.keep_against(path))
-        review = objection(path, self._mark_index.review_against(path))
-
+            facts = evolve(facts, link=link)
         if place.file is None:
             freed = tree.freed[place.folder]
         else:
             entry = tree.walk.entries[place.file]
             freed = entry["bytes"] if entry["links"] <= 1 else 0
         unfreed = self._unfreed([place])
-        unanswered = {"user": (), "agent": evidence.about_contents, None: evidence.doubts}[vouched_by]
-        if mark and mark.unverified and (evidence.doubts or not evidence.regenerates):
-            unanswered = (*evidence.doubts, _UNVERIFIED)
-        members = tuple(
-            posixpath.join(posixpath.dirname(path), name) for name, _ in members_of(self.scan, place)
-        )
-        needs = tuple(filter(None, map(self.usage.of, members or [path])))[:1]
-        return Candidate(
-            place,
-            evidence,
-            int(freed) - unfreed,
-            mark,
-            keep,
-            (*needs, *filter(None, [review]), *unanswered),
-            needs,
-            members=members,
-            unfreed=unfreed,
+        return Item(place, facts, int(freed) - unfreed, unfreed)
+
+    def _apart_from_links(self, place: Place) -> Facts:
+        scan, marks = self.scan, self._mark_index
+        path, target, protected = self.findings.at(scan.tree, place)
+        is_folder, written = place.file is None, target.project_written if target else 0
+        return Facts(
+            path=path,
+            target=target,
+            lookalike=self.findings.lookalikes.get(place.folder) if is_folder else None,
+            partly_unread=is_folder and bool(scan.tree.gaps[place.folder]),
+            project_idle=self.now - written if written else None,
+            in_use=next(filter(None, map(self.usage.of, self._paths(place, path))), None),
+            backup=named_like_a_backup(path, scan.home or "/"),
+            protected=protected,
+            out_of_reach=why_out_of_reach(scan, place, path),
+            mark=marks.on(path),
+            keep=marks.keep_against(path),
+            review=marks.review_against(path),
         )
 
-    def freed(self, targets: Iterable[Candidate]) -> int:
-        """Returns the bytes freed by removing these targets together.
+    def _paths(self, place: Place, path: str) -> list[str]:
+        """Returns what would be removed: each file of a series, or else the place itself."""
+        members = members_of(self.scan, place)
+        return [posixpath.join(posixpath.dirname(path), name) for name, _ in members] or [path]
+
+    def freed(self, items: Iterable[Item]) -> int:
+        """Returns the bytes freed by removing these items together.
 
         That exceeds the sum of each one's where hard links or shared blocks join them, as between a store
         and its users.
         """
-        tree, candidates = self.scan.tree, list(targets)
-        folders = frozenset(each.place.folder for each in candidates if each.place.file is None)
+        tree, items = self.scan.tree, list(items)
+        folders = frozenset(each.place.folder for each in items if each.place.file is None)
         # A clone is listed beside the targets and leftovers in it, which must not count twice.
         outermost = [
-            each for each in candidates if not any(step.folder in folders for step in tree.above(each.place))
+            each for each in items if not any(step.folder in folders for step in tree.above(each.place))
         ]
         in_files = sum(each.freed + each.unfreed for each in outermost if each.place.file is not None)
         return _freed_together(tree, folders) + in_files - self._unfreed([each.place for each in outermost])
@@ -225,13 +160,14 @@ class Appraisal:
         entries = [tree.walk.entries[tree.entries_at(place)] for place in places]
         return unfreed_bytes(list(map(self.shares, places)), entries)
 
-    def shared(self, candidate: Candidate) -> int:
+    def shared(self, item: Item) -> int:
         """Returns the bytes that hard links elsewhere would keep on disk, or 0 if too few to mention."""
         tree = self.scan.tree
-        shared = int(outward_links(tree.walk.entries[tree.entries_at(candidate.place)])["bytes"].sum())
-        return shared if shared > candidate.freed * _NOTICEABLE else 0
+        shared = int(outward_links(tree.walk.entries[tree.entries_at(item.place)])["bytes"].sum())
+        return shared if shared > item.freed * NOTICEABLE else 0
 
     def amount(self, freed: int) -> str:
+        """Words a number of freed bytes, as an upper bound where files may be clones of each other."""
         return ("at most " if self.findings.may_clone and freed else "") + format_size(freed)
 
     @cached_property
@@ -241,17 +177,12 @@ class Appraisal:
 
     @cached_property
     def _dependence(self) -> Dependence:
-        starred = cache(lambda folder: self._apart_from_links(Place(folder)).verdict == "safe")
+        starred = cache(lambda folder: judge(self._apart_from_links(Place(folder))).verdict == "safe")
         return Dependence(self.scan, self.findings, starred)
 
     @cached_property
     def _mark_index(self) -> MarkIndex[Mark]:
         return MarkIndex(self.marks)
-
-
-def ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """Sorts candidates by the bytes that each would free, most first."""
-    return sorted(candidates, key=lambda candidate: (-candidate.freed, candidate.evidence.path))
 
 
 def _freed_together(tree: Tree, folders: frozenset[int]) -> int:
