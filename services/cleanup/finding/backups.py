@@ -19,7 +19,7 @@ _NAMED_LIKE_A_BACKUP = re.compile(
 
 
 def backup_or_sync_around(findings: Findings, tree: Tree, place: Place) -> str | None:
-    """Returns a phrase such as "a backup or a snapshot" if a place lies in such a folder. It reads no disk."""
+    """Returns a phrase such as "a backup or a snapshot" if a place lies in such a folder."""
     known = (each.rule for each in findings.surroundings(tree, place).protected)
     if rule := next((rule for rule in known if rule.id in _PROTECTIONS), None):
         return rule.what
