@@ -107,7 +107,7 @@ class Reclaimer(Actor):
             CopyListing, examiner, known, sets if request.duplicates else ()
         )
         reviewed = await anyio.to_thread.run_sync(
-            review, examiner, unfinished, last_shown, known, copies.candidates
+            review, examiner, unfinished, last_shown, known, copies.items
         )
         notes = await anyio.to_thread.run_sync(lambda: examiner.notes)
         plan = self._plans.add(scan.root, scan.started, (item for item, _ in reviewed), time.time())

@@ -11,7 +11,7 @@ import pytest
 
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.services.cleanup.judging.examiner import Examiner
-from elbowroom.services.cleanup.judging.judgement.needs.usage import Usage
+from elbowroom.services.cleanup.judging.needs.usage import Usage
 from elbowroom.services.verdicts.vetting import vet_safe
 from tests.support.clutter import at_home, mark, node_project, plant, scan, targets
 from tests.support.processes import without_root_powers
