@@ -4,10 +4,11 @@ The relay and the health probe must start fast, so this module uses the standard
 """
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-RELEASE = "0.2.0"
+RELEASE = "0.3.0"
 
 # Changes only when a client of the old version could be given a wrong answer.
 PROTOCOL_VERSION = 1
@@ -38,6 +39,12 @@ class Hello(NamedTuple):
     """Whether a view client shows its own `root` to the user, so that an agent's `focus` should reach it."""
     variables: Mapping[str, str] | None = None
     """The client's environment, which its requests run with. None means the daemon's."""
+
+
+def is_earlier_release(release: object) -> bool:
+    """Says whether this is the number of a release before the one that is running."""
+    theirs, ours = ([int(part) for part in re.findall(r"\d+", str(each))[:3]] for each in (release, RELEASE))
+    return bool(theirs) and theirs < ours
 
 
 def encode(message: Json) -> bytes:

@@ -9,7 +9,8 @@ import anyio
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.wire import Hello, Json
-from elbowroom.services.client.link import Link, NoDaemon, connect, connect_or_start
+from elbowroom.services.client.link import Link, NoDaemon, connect
+from elbowroom.services.client.starting import connect_or_start
 from elbowroom.services.storage.home import Home
 
 _RETRY_SECONDS = 0.5

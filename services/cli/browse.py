@@ -9,8 +9,8 @@ import click
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.services.cli.options import check_can_cross_mounts, cross_mounts_option
-from elbowroom.services.client.link import connect_or_start
 from elbowroom.services.client.roots import hello_from_here
+from elbowroom.services.client.starting import connect_or_start
 from elbowroom.services.client.view_client import ViewClient
 from elbowroom.services.storage.home import Home
 

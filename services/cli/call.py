@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from elbowroom.services.client.link import connect_or_start
 from elbowroom.services.client.roots import hello_from_here
+from elbowroom.services.client.starting import connect_or_start
 from elbowroom.services.storage.home import Home
 
 

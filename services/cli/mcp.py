@@ -7,14 +7,18 @@ from contextlib import suppress
 import click
 
 from elbowroom.protocol.text import quoted
-from elbowroom.protocol.wire import TOOLSETS, Hello
-from elbowroom.services.client.link import Link, NoDaemon, connect_or_start
+from elbowroom.protocol.wire import TOOLSETS, Hello, is_earlier_release
+from elbowroom.services.client.link import Link, NoDaemon
 from elbowroom.services.client.relay import Relay
 from elbowroom.services.client.roots import canonical_root, hello_from_here
+from elbowroom.services.client.starting import connect_or_start
 from elbowroom.services.storage.home import Home
 
 # Each call waits this long for a daemon that did not answer before.
 _RETRY_DEADLINE = 1.0
+
+# An agent will not wait for a long removal, so the earlier release's daemon serves it until a later call.
+_HANDOVER_PATIENCE = 2.0
 
 
 def _parse_toolsets(context: click.Context, option: click.Parameter, given: str) -> tuple[str, ...]:
@@ -75,7 +79,7 @@ class _Servers:
         if self._standalone:
             return self._start_standalone("it was started with --standalone.")
         try:
-            return connect_or_start(self._home, self._hello)
+            return connect_or_start(self._home, self._hello, patience=_HANDOVER_PATIENCE)
         except NoDaemon as absence:
             because = f"{str(absence).rstrip('.')}."
             if absence.trouble != "not-running":
@@ -84,10 +88,13 @@ class _Servers:
         return self._fallback
 
     def daemon_instead_of(self, link: Link) -> Link | None:
-        """Returns a link to the daemon, if `link` only stood in for it and it can now be reached."""
-        if link is self._fallback:
+        """Returns a link to this release's daemon, if `link` stood in for it and it can now be reached."""
+        if link is self._fallback or is_earlier_release(link.welcome.get("release")):
             with suppress(NoDaemon):
-                return connect_or_start(self._home, self._hello, _RETRY_DEADLINE)
+                found = connect_or_start(self._home, self._hello, _RETRY_DEADLINE, _HANDOVER_PATIENCE)
+                if found.welcome != link.welcome:
+                    return found
+                found.close()
         return None
 
     def _start_standalone(self, because: str) -> Link:

@@ -7,8 +7,8 @@ import click
 
 from elbowroom.protocol.text import escape
 from elbowroom.services.cli.options import check_can_cross_mounts, cross_mounts_option
-from elbowroom.services.client.link import connect_or_start
 from elbowroom.services.client.roots import hello_from_here
+from elbowroom.services.client.starting import connect_or_start
 from elbowroom.services.client.view_client import ViewClient
 from elbowroom.services.host.desktop import has_desktop
 from elbowroom.services.storage.home import Home

@@ -88,10 +88,7 @@ def _print_http_settings(home: Home) -> None:
 
     settings = load_config(home).http
     if not settings.enabled:
-        raise Refusal(
-            f"MCP over HTTP is off. Add these lines to {home.config_file}, and restart the daemon:\n"
-            "[http]\nenabled = true"
-        )
+        raise Refusal(f"MCP over HTTP is off. Add these lines to {home.config_file}:\n[http]\nenabled = true")
     address = http_address(home, settings)
     click.echo("This holds a secret, and works while the daemon runs (`elbowroom serve`).", err=True)
     click.echo(http_snippet(address.url, address.token))

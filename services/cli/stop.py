@@ -2,14 +2,20 @@
 
 import os
 import signal
-import time
 from contextlib import suppress
 
 import click
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.wire import Hello
-from elbowroom.services.client.link import EXIT_DEADLINE, GREETING_DEADLINE, NoDaemon, connect, lock_owner
+from elbowroom.services.client.link import (
+    EXIT_DEADLINE,
+    GREETING_DEADLINE,
+    NoDaemon,
+    connect,
+    leaves_within,
+    lock_owner,
+)
 from elbowroom.services.storage.home import Home
 
 # A daemon that does not answer gets this long to obey a signal, and as long again to die.
@@ -40,11 +46,11 @@ def command() -> None:
         _send(home, owner, signal.SIGTERM)
         _send(home, owner, signal.SIGCONT)  # A suspended process handles no signal until it resumes.
         seconds = _SIGNAL_DEADLINE
-    if _leaves_within(home, owner, seconds):
+    if leaves_within(home, owner, seconds):
         click.echo("Stopped.")
         return
     _send(home, owner, signal.SIGKILL)
-    if not _leaves_within(home, owner, _SIGNAL_DEADLINE):
+    if not leaves_within(home, owner, _SIGNAL_DEADLINE):
         raise Refusal(f"The daemon (pid {owner}) cannot be ended. It may be waiting on a disk that is gone.")
     click.echo("Stopped. The daemon did not stop when asked, so it was killed.")
 
@@ -54,12 +60,3 @@ def _send(home: Home, owner: int, number: signal.Signals) -> None:
     if owner and lock_owner(home) == owner:
         with suppress(ProcessLookupError):
             os.kill(owner, number)
-
-
-def _leaves_within(home: Home, owner: int, seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while (holder := lock_owner(home)) is not None and holder == (owner or holder):
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.02)
-    return True

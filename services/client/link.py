@@ -1,10 +1,9 @@
-"""A client's end of the socket: find the daemon, start it if need be, and say hello.
+"""A client's end of the socket: find the daemon, and say hello.
 
 Blocking and on the standard library alone, because the relay and `health` must start fast.
 """
 
 import fcntl
-import os
 import signal
 import socket
 import sys
@@ -16,10 +15,9 @@ from typing import Literal, Self
 
 from elbowroom.protocol.errors import Refusal, Unavailable
 from elbowroom.protocol.wire import Hello, Json, decode, encode
-from elbowroom.services.storage.home import Home, make_private_folder, require_own
+from elbowroom.services.storage.home import Home, require_own
 
 GREETING_DEADLINE = 3.0
-START_DEADLINE = 20.0
 EXIT_DEADLINE = 10.0
 IDLE_EXIT_SECONDS = 30 * 60
 
@@ -117,29 +115,6 @@ def connect(home: Home, hello: Hello, timeout: float = GREETING_DEADLINE) -> Lin
         raise _diagnose(home, error) from error
 
 
-def connect_or_start(home: Home, hello: Hello, timeout: float = GREETING_DEADLINE) -> Link:
-    """Connects to the daemon, starting one if none runs. Raises `NoDaemon` after `START_DEADLINE`.
-
-    The link hangs up if the daemon freezes, so no wait on it lasts for ever.
-    """
-    deadline = time.monotonic() + START_DEADLINE
-    while True:
-        try:
-            link = connect(home, hello, timeout)
-            link.watch_for_freezing(home)
-            return link
-        except NoDaemon as absence:
-            if absence.trouble in ("refused", "unresponsive") or time.monotonic() > deadline:
-                raise
-        owner = lock_owner(home)
-        if owner is None:
-            _start_daemon(home, deadline)
-        elif owner:
-            with suppress(OSError):
-                os.kill(owner, PROBE_SIGNAL)
-        time.sleep(0.05)
-
-
 def lock_owner(home: Home) -> int | None:
     """Returns the id of the daemon that holds the lock (0 if it has not said yet), or None if none does."""
     try:
@@ -152,6 +127,16 @@ def lock_owner(home: Home) -> int | None:
     except OSError:
         pass
     return None
+
+
+def leaves_within(home: Home, owner: int, seconds: float) -> bool:
+    """Waits for a daemon to give up the lock, and says whether it did in time."""
+    deadline = time.monotonic() + seconds
+    while (holder := lock_owner(home)) is not None and holder == (owner or holder):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
+    return True
 
 
 def own_command() -> list[str]:
@@ -182,42 +167,3 @@ def _diagnose(home: Home, error: Exception) -> NoDaemon:
     if isinstance(error, ConnectionError):
         return NoDaemon("stale-socket", f"the socket {home.socket} refused: no daemon listens on it")
     return NoDaemon("refused", f"the socket refused the connection ({error})")
-
-
-def _start_daemon(home: Home, deadline: float) -> None:
-    """Returns once some daemon is listening: ours, or one that won the lock from it."""
-    import subprocess
-
-    environment = dict(os.environ)
-    if "ELBOWROOM_HOME" in environment:
-        environment["ELBOWROOM_HOME"] = str(home.config)
-    try:
-        make_private_folder(home.state)
-        daemon = subprocess.Popen(
-            [*own_command(), "serve", "--detached"],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            cwd="/",
-            env=environment,
-            start_new_session=True,
-        )
-    except (OSError, Refusal) as error:
-        raise NoDaemon("not-running", f"the daemon is not running and could not start: {error}") from error
-
-    # A detached daemon gives up its stderr when it is ready, so this reads only a failure to start.
-    errors: list[bytes] = []
-    stderr_closed = threading.Event()
-
-    def read_then_reap() -> None:
-        with daemon:
-            errors.extend(daemon.stderr or ())
-            stderr_closed.set()
-
-    threading.Thread(target=read_then_reap, daemon=True).start()
-    while not stderr_closed.wait(0.05) and time.monotonic() < deadline:
-        if home.socket.is_socket() and lock_owner(home) not in (None, 0, daemon.pid):
-            return
-    if errors and lock_owner(home) is None:
-        reason = errors[-1].decode(errors="replace").strip().removeprefix("Error: ")
-        raise NoDaemon("not-running", f"the daemon is not running and could not start: {reason}")

@@ -36,6 +36,7 @@ class Relay:
         self._find_better = find_better
         self._output = output
         self._link: Link | None = None
+        self._release: str | None = None
         self._handshake: wire.Json | None = None
         self._unanswered: dict[int | str, Link] = {}
         self._changed = threading.Condition()
@@ -87,10 +88,8 @@ class Relay:
 
     def _move_if_possible(self) -> None:
         if (old := self._link) and (new := self._find_better(old)):
-            self._attach(new)
+            self._attach(new, other_tools=True)
             self._hang_up_if_done(old)
-            if self._handshake is not None:
-                self._emit(wire.encode({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}))
 
     def _hang_up_if_done(self, link: Link) -> None:
         """Ends a link that the relay has moved from, once it has answered all its requests."""
@@ -98,7 +97,9 @@ class Relay:
             if link is not self._link and link not in self._unanswered.values():
                 link.hang_up()
 
-    def _attach(self, link: Link) -> Link:
+    def _attach(self, link: Link, *, other_tools: bool = False) -> Link:
+        other_tools |= self._release != link.welcome.get("release")
+        self._release = link.welcome.get("release")
         self._link = link
         link.awaits_reply = lambda: bool(self._unanswered)
         threading.Thread(target=self._carry_replies, args=(link,), daemon=True).start()
@@ -108,6 +109,8 @@ class Relay:
                 link.send(self._handshake | {"id": _REPLAY_ID})
                 self._changed.wait_for(lambda: _REPLAY_ID not in self._unanswered or self._link is not link)
                 link.send({"jsonrpc": "2.0", "method": "notifications/initialized"})
+            if other_tools:
+                self._emit(wire.encode({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}))
         return link
 
     def _carry_replies(self, link: Link) -> None:

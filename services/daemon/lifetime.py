@@ -18,6 +18,9 @@ from elbowroom.services.daemon.ownership import OwnedFile
 from elbowroom.services.daemon.probe import probe, probe_after_scans
 from elbowroom.services.daemon.system import System
 from elbowroom.services.runtime.mesh import Mesh
+from elbowroom.services.setup.agents import ClaudeCode
+from elbowroom.services.setup.launch import SERVER_NAME
+from elbowroom.services.setup.skill import refresh_skill
 from elbowroom.services.storage.home import Home
 
 log = logging.getLogger(__name__)
@@ -47,6 +50,7 @@ async def run_daemon(home: Home, lock: OwnedFile, idle_exit: float | None, ready
             else:
                 stop.set()
 
+    await anyio.to_thread.run_sync(_refresh_skill, home)
     with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, PROBE_SIGNAL) as signals:
         async with system.supervisor.running(system.daemon_actors()), anyio.create_task_group() as tasks:
             tasks.start_soon(obey_signals)
@@ -64,6 +68,15 @@ async def run_daemon(home: Home, lock: OwnedFile, idle_exit: float | None, ready
     for actor in system.supervisor.health()["actors"]:
         if actor["name"] == "socket" and actor["state"] == "failed":
             raise Refusal(f"The socket {home.socket} cannot be served: {actor['last_error']}")
+
+
+def _refresh_skill(home: Home) -> None:
+    folder = ClaudeCode().skills / SERVER_NAME
+    try:
+        if refresh_skill(home, folder):
+            log.info("Refreshed the skill in %s", folder)
+    except (OSError, Refusal) as error:
+        log.warning("The skill in %s was not refreshed: %s", folder, error)
 
 
 def start_standalone(home: Home, hello: Hello, because: str) -> Link:

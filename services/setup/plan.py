@@ -2,15 +2,15 @@
 
 import json
 import shlex
-from importlib.resources import files
-from pathlib import Path
 
 from attrs import frozen
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.services.setup.agents import Agent, ClaudeCode
 from elbowroom.services.setup.launch import SERVER_NAME, Launch
-from elbowroom.services.setup.steps import Delete, Run, Step, Write
+from elbowroom.services.setup.skill import plan_skill, record_skill
+from elbowroom.services.setup.steps import Run, Step
+from elbowroom.services.storage.home import Home
 
 
 @frozen
@@ -43,6 +43,8 @@ class SetupPlan:
                 step.perform()
             except OSError as error:
                 raise Refusal(f"This step failed ({error}):\n{step.describe()}") from error
+        if self.agent.skills and not self.remove:
+            record_skill(Home.locate(), self.agent.skills / SERVER_NAME)
         if left := plan_setup(self.agent, remove=self.remove).preview():
             change = "removed" if self.remove else "registered"
             raise Refusal(
@@ -66,25 +68,9 @@ def plan_setup(agent: Agent | None = None, *, remove: bool = False) -> SetupPlan
     state = [f"{agent.title}: {agent.program or 'not found'}", f"Server: {server}"]
     changes: list[Step] = []
     if agent.skills:
-        skill, changes = _plan_skill(agent.skills / SERVER_NAME, remove)
+        skill, changes = plan_skill(agent.skills / SERVER_NAME, remove)
         state.append(f"Skill: {skill}")
     commands = unregister if remove else register
     if agent.program is None:
         return SetupPlan(agent, tuple(state), tuple(changes), tuple(commands), not register, remove)
     return SetupPlan(agent, tuple(state), (*changes, *map(Run, commands)), (), not register, remove)
-
-
-def _plan_skill(folder: Path, remove: bool) -> tuple[str, list[Step]]:
-    """Returns the state of the skill in a folder, and the steps that install or remove it."""
-    skill = _skill_files(folder)
-    present = [file for file in skill if file.path.is_file()]
-    current = [file for file in present if file.path.read_bytes() == file.source.read_bytes()]
-    state = "installed" if current == skill else "out of date" if present else "not installed"
-    if remove:
-        return state, [Delete(file.path, folder) for file in present]
-    return state, [file for file in skill if file not in current]
-
-
-def _skill_files(folder: Path) -> list[Write]:
-    packaged = Path(str(files("elbowroom.skills") / SERVER_NAME))
-    return [Write(folder / source.relative_to(packaged), source) for source in sorted(packaged.rglob("*.md"))]

@@ -12,8 +12,8 @@ from elbowroom.protocol.units import parse_duration, parse_size
 from elbowroom.services.cli.clean import history, removing
 from elbowroom.services.cli.clean.dialogue import Dialogue, show_progress
 from elbowroom.services.cli.clean.picking import Criteria
-from elbowroom.services.client.link import connect_or_start
 from elbowroom.services.client.roots import absolute_path, hello_from_here
+from elbowroom.services.client.starting import connect_or_start
 from elbowroom.services.client.view_client import ViewClient
 from elbowroom.services.storage.home import Home
 
