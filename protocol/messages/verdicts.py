@@ -12,6 +12,9 @@ from elbowroom.protocol.text import escape
 Verdict = Literal["safe", "review", "keep"]
 Author = Literal["agent", "user"]
 
+# Seconds for a request that may list every folder of a scan.
+_READS_FOLDERS = 120.0
+
 
 @frozen
 class Mark:
@@ -35,6 +38,8 @@ class Mark:
     """This is true if nothing is at the mark's path on this machine's disk."""
     made_under: str | None = None
     """This is the root under which a `keep` was made, if not the one that was asked about."""
+    made: float = field(default=0.0, eq=False, repr=False)
+    """This is when it was set, in seconds since the epoch."""
 
     @property
     def advice(self) -> str:
@@ -54,31 +59,34 @@ class GetMarks(Request[tuple[Mark, ...]]):
     """
 
     to = "verdicts"
+    deadline = _READS_FOLDERS
     root: str
     scan: Scan | None = None
-    """Without a scan, a write deep inside a `safe` folder goes unseen, as does a kept folder's move."""
+    """Without a scan, no `safe` folder is read again, and a kept one is sought only beside its old place."""
+    about: str | None = None
+    """With a path, only the marks on it, above it and in it come back, however many others there are.
+
+    A `safe` on that path is compared with the disk at that moment, which a removal needs.
+    """
+    with_excluded: bool = False
+    """Whether marks in excluded places come back as they are, which is for the user's eyes alone."""
 
 
 @frozen
-class GetKeeps(Request[tuple[Mark, ...]]):
-    """This request returns the `keep` marks among those of `GetMarks`."""
+class SetMarks(Request[tuple[str | None, ...]]):
+    """This request stores marks in one transaction. The reply has, for each, None or why it was refused.
+
+    An agent's mark is refused if it goes against the user's, or would replace another connection's `keep`.
+    """
 
     to = "verdicts"
+    deadline = _READS_FOLDERS
     root: str
     local: bool
+    marks: tuple[Mark, ...]
     scan: Scan | None = None
-
-
-@frozen
-class SetMark(Request[None]):
-    """This request stores a mark on disk. It is refused if an agent's mark would go against the user's."""
-
-    to = "verdicts"
-    root: str
-    local: bool
-    mark: Mark
-    scan: Scan | None = None
-    """This is the scan behind the verdict. A `safe` lapses when a later scan shows other contents."""
+    connection: str = ""
+    """This is the agent's `Call.connection`."""
 
 
 @frozen
@@ -95,11 +103,24 @@ class ClearMarks(Request[int]):
 
 
 @frozen
-class EndAnalysis(Request[None]):
-    """This request drops the analysis's marks, all but the user's `keep`."""
+class PrepareRemoval(Request[None]):
+    """This request comes just before an item goes, so that a `safe` above it can outlast that change."""
 
     to = "verdicts"
+    deadline = _READS_FOLDERS
+    paths: tuple[str, ...]
+    """These are the item's path, or the paths of its files if it is a series."""
+    scan: Scan
+
+
+@frozen
+class NoteRemoval(Request[None]):
+    """This request says that the prepared item has gone. Its `safe` and `review` marks go with it."""
+
+    to = "verdicts"
+    deadline = _READS_FOLDERS
     root: str
+    path: str
 
 
 @frozen

@@ -1,5 +1,6 @@
 """The composition root: every actor, tool, role and route, and what each is given."""
 
+import secrets
 from typing import Any
 
 from starlette.routing import BaseRoute
@@ -109,9 +110,9 @@ class System:
 
     def roles(self) -> Roles:
         return {
-            "mcp": lambda channel, client: serve_mcp(channel, self.toolbox_for(client)),
+            "mcp": lambda channel, client: serve_mcp(channel, self.connected_toolbox(client)),
             "view": self.views.serve,
-            "control": Control(self.supervisor, self.toolbox_for).serve,
+            "control": Control(self.supervisor, self.connected_toolbox).serve,
         }
 
     def routes(self, endpoint: Endpoint) -> list[BaseRoute]:
@@ -120,5 +121,9 @@ class System:
             *extension_routes(self.mesh, endpoint),
         ]
 
-    def toolbox_for(self, client: Hello) -> Toolbox:
-        return Toolbox(TOOLS, Call(self.mesh, client, standalone_because=self.standalone_because), CHAT_MAP)
+    def toolbox_for(self, client: Hello, connection: str = "") -> Toolbox:
+        call = Call(self.mesh, client, standalone_because=self.standalone_because, connection=connection)
+        return Toolbox(TOOLS, call, CHAT_MAP)
+
+    def connected_toolbox(self, client: Hello) -> Toolbox:
+        return self.toolbox_for(client, secrets.token_hex(16))

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.duplicates import Survivor
-from elbowroom.protocol.messages.verdicts import ClearMarks, GetMarks
+from elbowroom.protocol.messages.verdicts import NoteRemoval, PrepareRemoval
 from elbowroom.protocol.paths import contains_path, in_tree_order
 from elbowroom.services.reclaim import journal
 from elbowroom.services.reclaim.filesystem import removal
@@ -61,6 +61,7 @@ class Batch:
             survivors = await self._remover.require_as_shown(item)
             if self._request.method == "delete" and not item.judgement.regenerates:
                 raise Refusal("Nothing shows that it regenerates, so it can only go to the Trash.")
+            await self._mesh.ask(PrepareRemoval(tuple(part.path for part in item.parts), self._request.scan))
         except (Refusal, OSError) as error:
             if isinstance(error, removal.Changed):
                 self._plans.mark_outdated(item.contents)
@@ -112,8 +113,6 @@ class Batch:
     async def _forget_marks(self, path: str) -> None:
         """Clears the marks in a removed folder, or a new one of the same name would be marked safe unseen."""
         try:
-            for mark in await self._mesh.ask(GetMarks(self._root)):
-                if contains_path(path, mark.path) and mark.verdict != "keep":
-                    await self._mesh.ask(ClearMarks(self._root, mark.path))
+            await self._mesh.ask(NoteRemoval(self._root, path))
         except Refusal as refusal:
             log.warning("The marks of a removed folder were not cleared: %s", refusal)

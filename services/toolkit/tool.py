@@ -42,6 +42,8 @@ class Call:
     standalone_because: str | None = None
     beside_app: bool = False
     """Whether the client shows the map beside the reply."""
+    connection: str = ""
+    """What tells this connection from all others. It is empty over HTTP, where calls share no session."""
 
 
 @frozen

@@ -1,33 +1,59 @@
 """The actor that owns the marks."""
 
 import logging
+import math
 import os
+import time
+from collections.abc import Sequence
 
-import anyio
+from anyio.to_thread import run_sync
+from attrs import Factory, define, evolve
 
-from elbowroom.native.real_paths import real_path
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.messages.verdicts import (
     ClearMarks,
-    EndAnalysis,
-    GetKeeps,
     GetMarks,
     Mark,
     MarksChanged,
-    SetMark,
+    NoteRemoval,
+    PrepareRemoval,
+    SetMarks,
 )
+from elbowroom.protocol.paths import contains_path, lineage
 from elbowroom.services.runtime.actor import Actor, handler
 from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.storage.database import Database, StorageFailure
 from elbowroom.services.storage.home import Home
 from elbowroom.services.verdicts import store
-from elbowroom.services.verdicts.following import follow_keeps
-from elbowroom.services.verdicts.lapsing import has_lapsed, record
-from elbowroom.services.verdicts.locating import MarkLocator
-from elbowroom.services.verdicts.precedence import in_force, require_no_conflict_with_user
+from elbowroom.services.verdicts.following import KeepFollower
+from elbowroom.services.verdicts.lapsing import Lapses, with_record
+from elbowroom.services.verdicts.placing import PlacedMarks
+from elbowroom.services.verdicts.precedence import conflict_with_agent, conflict_with_user, in_force
+from elbowroom.services.verdicts.skipped import skipped_paths, veiled
+from elbowroom.services.verdicts.stamps import Stamp, stamp_of
 from elbowroom.services.verdicts.store import StoredMark
 
 log = logging.getLogger(__name__)
+
+# Placing a mark looks at the disk. A few are placed anew for every request. More are placed for each new
+# scan, and otherwise stand for so many times as long as placing them took.
+_FEW_MARKS = 16
+_REUSE = 20
+
+_MOST_ROOTS = 8
+
+
+@define
+class _RootState:
+    """What the actor remembers of one root between requests."""
+
+    follower: KeepFollower
+    placed: PlacedMarks | None = None
+    revision: object = None
+    """The `store.revision` that `placed` reflects."""
+    expires: float = -math.inf
+    scans: set[float] = Factory(set)
+    """The dates of the scans in which moved keeps have been sought."""
 
 
 class Verdicts(Actor):
@@ -36,6 +62,10 @@ class Verdicts(Actor):
     def __init__(self, home: Home, mesh: Mesh) -> None:
         self._home = home
         self._mesh = mesh
+        self._roots: dict[str, _RootState] = {}  # The one that was last asked about comes last.
+        self._lapses = Lapses()
+        self._leaving: dict[str, Stamp] = {}
+        """What the item that is being removed held, by the path of each part, if a `safe` lies above it."""
 
     async def start(self) -> None:
         self._database = await Database.open(self._home.state / "verdicts.sqlite", store.MIGRATIONS)
@@ -43,67 +73,127 @@ class Verdicts(Actor):
 
     @handler
     async def _get_marks(self, request: GetMarks) -> tuple[Mark, ...]:
-        local = (
-            request.scan.local if request.scan else await anyio.to_thread.run_sync(_is_local, request.root)
-        )
-        return await self._in_force(request.root, local, request.scan)
+        root, scan, about = request.root, request.scan, request.about
+        placed = await self._placed(root, scan.local if scan else await run_sync(_is_local, root), scan)
+
+        def select() -> tuple[Mark, ...]:
+            stored = placed.near(about) if about else placed.everywhere()
+            marks = in_force(self._lapses.standing(stored, scan, afresh=about or ""))
+            return tuple(marks if request.with_excluded else veiled(marks, scan))
+
+        marks = await run_sync(select) if placed else ()
+        while self._lapses.changed_roots:
+            self._mesh.publish(MarksChanged(self._lapses.changed_roots.pop()))
+        return marks
 
     @handler
-    async def _get_keeps(self, request: GetKeeps) -> tuple[Mark, ...]:
-        marks = await self._in_force(request.root, request.local, request.scan)
-        return tuple(mark for mark in marks if mark.verdict == "keep")
+    async def _set_marks(self, request: SetMarks) -> tuple[str | None, ...]:
+        root, scan = request.root, request.scan
+        placed = await self._placed(root, request.local, scan)
+        replaced: list[StoredMark] = []
+        accepted: list[StoredMark] = []
 
-    @handler
-    async def _set_mark(self, request: SetMark) -> None:
-        root, mark = request.root, request.mark
-        stored = await self._stored(root, request.local, request.scan)
-        if mark.author == "agent":
-            require_no_conflict_with_user(
-                mark, await anyio.to_thread.run_sync(_unlapsed, stored, root, request.scan)
-            )
-            replaced = []
-        else:
-            replaced = await anyio.to_thread.run_sync(_marks_at, stored, root, mark.path)
-        await self._database.run(store.replace, replaced, [await anyio.to_thread.run_sync(record, request)])
-        self._announce(root, replaced)
+        def admit(mark: Mark) -> str | None:
+            new = StoredMark(root, request.local, mark, time.time(), request.connection)
+            if mark.author == "user":
+                replaced.extend(placed.naming(mark.path))
+            else:
+                old = placed.row(new.key)
+                users = (each for each in placed.near(mark.path) if each.mark.author == "user")
+                near = veiled((each.mark for each in self._lapses.standing(users, scan)), scan)
+                if conflict := conflict_with_user(mark, near) or conflict_with_agent(new, old):
+                    return conflict
+                if old and old.mark.verdict == "keep" and not new.shares_connection(old):
+                    new = evolve(new, connection="")  # Repeating another's keep does not make it one's own.
+            accepted.append(with_record(new, scan))
+            return None
+
+        refusals = await run_sync(lambda: tuple(map(admit, request.marks)))
+        await self._write(root, replaced, accepted)
+        return refusals
 
     @handler
     async def _clear_marks(self, request: ClearMarks) -> int:
         root = request.root
         if request.path is None:
             if count := await self._database.run(store.clear_root, root):
-                self._announce(root, [])
+                self._mesh.publish(MarksChanged(root))
             return count
-        stored = await self._stored(root, await anyio.to_thread.run_sync(_is_local, root), None)
-        if cleared := await anyio.to_thread.run_sync(_marks_at, stored, root, request.path):
-            await self._database.run(store.replace, cleared, [])
-            self._announce(root, cleared)
+        placed = await self._placed(root, await run_sync(_is_local, root), None)
+        cleared = await run_sync(placed.naming, request.path)
+        await self._write(root, cleared, [])
         return len(cleared)
 
     @handler
-    async def _end_analysis(self, request: EndAnalysis) -> None:
-        await self._clear_marks(ClearMarks(request.root))
+    async def _prepare_removal(self, request: PrepareRemoval) -> None:
+        def stamps() -> dict[str, Stamp]:
+            skipped = skipped_paths(request.scan)
+            return {path: stamp for path in request.paths if (stamp := stamp_of(path, skipped))}
 
-    async def _in_force(self, root: str, local: bool, scan: Scan | None) -> tuple[Mark, ...]:
-        stored = await self._stored(root, local, scan)
-        unlapsed = await anyio.to_thread.run_sync(_unlapsed, stored, root, scan) if stored else []
-        return tuple(each.mark for each in in_force(unlapsed))
+        above = await self._database.run(store.safe_on, _folders_above(request.paths))
+        self._leaving = await run_sync(stamps) if above else {}
 
-    async def _stored(self, root: str, local: bool, scan: Scan | None) -> list[StoredMark]:
+    @handler
+    async def _note_removal(self, request: NoteRemoval) -> None:
+        root, item, leaving = request.root, request.path, self._leaving
+        self._leaving = {}
+        restamped = []
+        for row in await self._database.run(store.safe_on, _folders_above([item])) if leaving else ():
+            if stamp := row.stamp:
+                for part in leaving.values():
+                    stamp = stamp.without(part)
+                restamped.append(evolve(row, stamp=stamp))
+        near = (await self._placed(root, True, None)).near(item)
+        inside = [
+            each for each in near if each.mark.verdict != "keep" and contains_path(item, each.mark.path)
+        ]
+        await self._write(root, inside, restamped)
+
+    async def _placed(self, root: str, local: bool, scan: Scan | None) -> PlacedMarks:
         """Returns the rows that matter to a root, after updating the keeps whose folders have moved."""
-        stored = await self._database.run(store.relevant_to, root, local)
-        if not (local and stored):
-            return stored
-        if updates := await anyio.to_thread.run_sync(follow_keeps, stored, root, scan.tree if scan else None):
+        state = self._roots[root] = self._roots.pop(root, None) or _RootState(KeepFollower(root))
+        if len(self._roots) > _MOST_ROOTS:
+            del self._roots[next(iter(self._roots))]
+        scan = scan if scan and local and scan.tree.root == root else None
+        if (
+            state.placed
+            and len(state.placed) > _FEW_MARKS
+            and time.monotonic() < state.expires
+            and (scan is None or scan.dated in state.scans)
+            and state.revision == await self._database.run(store.revision)
+        ):
+            return state.placed
+
+        began = time.monotonic()
+        rows, state.revision = await self._database.run(store.relevant_to, root, local)
+        if not rows:
+            state.placed = None
+            return await run_sync(PlacedMarks, root, local, rows)
+        if local and (updates := await run_sync(state.follower.updates, rows, scan)):
+            rows += updates
             try:
-                await self._database.run(store.replace, [], updates)
+                state.revision = await self._database.run(store.replace, [], updates)
             except StorageFailure as failure:
                 log.warning("Where a kept folder went is not saved, so it will be sought again: %s", failure)
-        return list({(each.root, each.mark.path): each for each in (*stored, *updates)}.values())
+        state.placed = await run_sync(PlacedMarks, root, local, rows)
+        if began >= state.expires:
+            state.scans.clear()
+        state.scans.update([scan.dated] if scan else [])
+        state.expires = began + _REUSE * (time.monotonic() - began)
+        return state.placed
 
-    def _announce(self, root: str, dropped: list[StoredMark]) -> None:
-        for each in dict.fromkeys((root, *(stored.root for stored in dropped))):
-            self._mesh.publish(MarksChanged(each))
+    async def _write(self, root: str, old: Sequence[StoredMark], new: Sequence[StoredMark]) -> None:
+        """Stores a change, and applies it to the placed marks of the root, which `_placed` has just read."""
+        if not (old or new):
+            return
+        revision, state = await self._database.run(store.replace, old, new), self._roots[root]
+        if state.placed:
+            await run_sync(state.placed.update, old, [each for each in new if each.root == root])
+            state.revision = revision
+        for each in (*old, *new):
+            self._lapses.forget(each.key)
+        for each_root in dict.fromkeys((root, *(each.root for each in (*old, *new)))):
+            self._mesh.publish(MarksChanged(each_root))
 
 
 def _is_local(root: str) -> bool:
@@ -111,20 +201,6 @@ def _is_local(root: str) -> bool:
     return os.path.isabs(root) and not os.path.isfile(root)
 
 
-def _unlapsed(stored: list[StoredMark], root: str, scan: Scan | None) -> list[StoredMark]:
-    """Returns the marks that have not lapsed, at their paths under a root."""
-    locator = MarkLocator(root)
-    return [placed for each in stored if not has_lapsed(each, scan) for placed in locator.placed(each)]
-
-
-def _marks_at(stored: list[StoredMark], root: str, path: str) -> list[StoredMark]:
-    """Returns the rows that mark a place, by whichever path they name it.
-
-    A path with marks of its own is not followed: it may have become a link to another marked place.
-    """
-    locator = MarkLocator(root)
-
-    def marking(place: str) -> list[StoredMark]:
-        return [each for each in stored if place in {each.mark.path, *locator.paths_of(each)}]
-
-    return marking(path) or (marking(real_path(path)) if _is_local(root) and "\0" not in path else [])
+def _folders_above(paths: Sequence[str]) -> list[str]:
+    """Lists the folders above an item's parts, which all lie in one."""
+    return list(lineage(os.path.dirname(paths[0])))

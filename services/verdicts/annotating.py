@@ -8,21 +8,20 @@ import anyio
 from attrs import frozen
 
 from elbowroom.protocol.errors import Refusal
-from elbowroom.protocol.marks import VERDICTS, Marking
+from elbowroom.protocol.marks import VERDICTS, MarkIndex, Marking
 from elbowroom.protocol.messages.disk import Scan
-from elbowroom.protocol.messages.verdicts import GetMarks, Mark, SetMark, Verdict
-from elbowroom.protocol.paths import contains_path
+from elbowroom.protocol.messages.verdicts import GetMarks, Mark, SetMarks, Verdict
 from elbowroom.protocol.places import resolve, shown_path
 from elbowroom.protocol.text import clip, counted, first_few, quoted
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.units import format_size
 from elbowroom.services.cleanup.files.naming import with_marked_files, with_typed_files
 from elbowroom.services.cleanup.judging.examiner import Examiner
-from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.toolkit.budget import Budget
+from elbowroom.services.toolkit.tool import Call
 from elbowroom.services.verdicts.vetting import vet_safe
 
-# Each is written to disk in turn, and this many stay well inside a client's time limit.
+# A `safe` is judged and its folder is read, and this many stay well inside a client's time limit.
 MOST_PATHS = 200
 
 _LONGEST_PATH = 300
@@ -36,25 +35,28 @@ class _Recorded:
     warnings: str
 
 
-async def annotate_paths(mesh: Mesh, scan: Scan, typed: Sequence[str], verdict: Verdict, reason: str) -> str:
+async def annotate_paths(call: Call, scan: Scan, typed: Sequence[str], verdict: Verdict, reason: str) -> str:
     """Marks each path that may be marked, and names those that may not. Refuses if that is all of them."""
     if len(typed) > MOST_PATHS:
         raise Refusal(f"paths: it has {len(typed):,}, and may have {MOST_PATHS}. Mark their folder instead.")
     scan = await anyio.to_thread.run_sync(with_typed_files, scan, typed)
     examiner = Examiner(scan, time.time(), ())
-    recorded: dict[Place, _Recorded] = {}
+    vetted: dict[Place, _Recorded] = {}
     refusals = []
     for given in dict.fromkeys(typed):
         try:
             each = await anyio.to_thread.run_sync(_vetted, examiner, given, verdict, reason)
-            await mesh.ask(SetMark(scan.root, scan.local, each.mark, scan))
-            recorded[each.place] = each
+            vetted[each.place] = each
         except Refusal as refusal:
             refusals.append(refusal)
+    marks = tuple(each.mark for each in vetted.values())
+    conflicts = await call.mesh.ask(SetMarks(scan.root, scan.local, marks, scan, call.connection))
+    refusals += map(Refusal, filter(None, conflicts))
+    recorded = [each for each, conflict in zip(vetted.values(), conflicts, strict=True) if not conflict]
     if not recorded:
         raise refusals[0] if len(refusals) == 1 else Refusal(_fitted("Nothing was marked.", [], refusals))
-    in_force = await mesh.ask(GetMarks(scan.root, scan))
-    return await anyio.to_thread.run_sync(_reply, scan, list(recorded.values()), refusals, in_force)
+    in_force = await call.mesh.ask(GetMarks(scan.root, scan))
+    return await anyio.to_thread.run_sync(_reply, scan, recorded, refusals, in_force)
 
 
 def _vetted(examiner: Examiner, given: str, verdict: Verdict, reason: str) -> _Recorded:
@@ -64,11 +66,11 @@ def _vetted(examiner: Examiner, given: str, verdict: Verdict, reason: str) -> _R
 
 
 def _reply(scan: Scan, recorded: list[_Recorded], refusals: list[Refusal], in_force: Sequence[Mark]) -> str:
-    tree, verdict = scan.tree, recorded[0].mark.verdict
+    tree, verdict, index = scan.tree, recorded[0].mark.verdict, MarkIndex(in_force)
     by_warning: dict[str, list[str]] = defaultdict(list)
     for each in recorded:
         shown = clip(shown_path(tree, *each.place), _LONGEST_PATH)
-        by_warning[_why_without_effect(each.mark, in_force) or each.warnings].append(shown)
+        by_warning[_why_still_kept(each.mark, index) or each.warnings].append(shown)
     size = format_size(Marking.of(tree, (each.mark for each in recorded)).totals()[verdict])
     if len(recorded) == 1:
         ((warning, (shown,)),) = by_warning.items()
@@ -103,11 +105,14 @@ def _running_total(scan: Scan, in_force: Sequence[Mark]) -> str:
     return f"So far: {shares}, in {counted(len(marking.marks), 'mark')}." if shares else ""
 
 
-def _why_without_effect(mark: Mark, in_force: Sequence[Mark]) -> str | None:
-    if any((each.path, each.verdict) == (mark.path, mark.verdict) for each in in_force):
+def _why_still_kept(mark: Mark, in_force: MarkIndex[Mark]) -> str | None:
+    """Says that a `safe` or a `review` has not lifted a keep on its path, above it or in it."""
+    if mark.verdict == "keep" or not (keep := in_force.keep_against(mark.path)):
         return None
-    for keep in reversed(in_force):
-        if keep.verdict == "keep" and contains_path(keep.path, mark.path):
-            who = "the user" if keep.author == "user" else "an agent"
-            return f"It has no effect: {who} marked {quoted(keep.path)} keep ({quoted(keep.reason)})."
-    return None
+    shown = in_force.on(mark.path)
+    effect = "It stays kept" if shown and shown.verdict == mark.verdict else "It has no effect"
+    who = "the user" if keep.author == "user" else "an agent"
+    return (
+        f"{effect}: {who} marked {quoted(keep.path)} keep ({quoted(keep.reason)}). "
+        "Only the user can end a keep that this connection did not set."
+    )

@@ -31,12 +31,13 @@ def identity_of(path: str) -> Identity | None:
     except OSError:
         return None
     born = int(getattr(status, "st_birthtime", 0) * 1e9) or _born_on_linux(path)
-    return Identity(status.st_ino, born) if born else None
+    return Identity(status.st_ino, born) if born is not None else None
 
 
-def _born_on_linux(path: str) -> int:
+def _born_on_linux(path: str) -> int | None:
+    """Returns a birth time. It is 0 for a file that came with a disk image, which no later file's is."""
     answer = ctypes.create_string_buffer(_STATX.size)
     if not _statx or _statx(_AT_FDCWD, os.fsencode(path), _AT_SYMLINK_NOFOLLOW, _STATX_BTIME, answer):
-        return 0
+        return None
     mask, seconds, nanoseconds = _STATX.unpack(answer.raw)
-    return int(seconds * 10**9 + nanoseconds) if mask & _STATX_BTIME else 0
+    return int(seconds * 10**9 + nanoseconds) if mask & _STATX_BTIME else None

@@ -14,7 +14,7 @@ from elbowroom.services.verdicts.store import StoredMark
 
 
 class MarkLocator:
-    """Maps stored marks to paths under one root. Make one for each request: it reads the mounts once."""
+    """Maps stored marks to paths under one root. It reads the mounts once, when it is made."""
 
     def __init__(self, root: str) -> None:
         self._root = root
@@ -40,13 +40,14 @@ class MarkLocator:
             paths.add(stored.mark.path)
         return paths
 
-    def placed(self, stored: StoredMark) -> Iterator[StoredMark]:
-        """Yields a copy of the mark for each of its paths that is on, in or above the root."""
+    def placed(self, stored: StoredMark, paths: set[str]) -> Iterator[StoredMark]:
+        """Yields a copy of the mark for each of its `paths_of` that is on, in or above the root."""
         made_under = None if stored.root == self._root else stored.root
-        for path in self.paths_of(stored):
+        for path in paths:
             if not stored.local or contains_path(self._root, path) or contains_path(path, self._root):
                 gone = self.reaches(stored) and _has_gone(path)
-                yield evolve(stored, mark=evolve(stored.mark, path=path, gone=gone, made_under=made_under))
+                mark = evolve(stored.mark, path=path, gone=gone, made_under=made_under, made=stored.made)
+                yield evolve(stored, mark=mark)
 
     def _as_root_spells(self, real: str) -> str:
         if contains_path(self._real_root, real):

@@ -12,6 +12,7 @@ from attrs import frozen
 
 from elbowroom.protocol.messages.verdicts import Mark
 from elbowroom.services.verdicts.identity import Identity
+from elbowroom.services.verdicts.stamps import Stamp
 
 MIGRATIONS = (
     """
@@ -31,7 +32,15 @@ MIGRATIONS = (
     UPDATE marks SET unverified = (verdict = 'safe'),
         made = (julianday('now') - julianday('1970-01-01')) * 86400
     """,
+    """
+    ALTER TABLE marks ADD connection TEXT NOT NULL DEFAULT '';
+    ALTER TABLE marks ADD stamp TEXT;
+    CREATE INDEX marks_by_path ON marks (path)
+    """,
 )
+
+Key = tuple[str, str]
+"""A root and a path. A root has one row for each path."""
 
 
 @frozen
@@ -42,27 +51,46 @@ class StoredMark:
     local: bool
     mark: Mark
     made: float
+    connection: str = ""
+    """The agent's connection that set it. It is empty if that is unknown, or if several did."""
     identity: Identity | None = None
-    modified: int | None = None
-    """The modification time of the file or folder itself, in nanoseconds."""
+    stamp: Stamp | None = None
+    """What was on the disk below a `safe`."""
     contents: str | None = None
-    """A digest of all that the scan showed in it."""
+    """For a `safe` with no stamp, a digest of what the scan showed."""
+    modified: int | None = None
+    """The path's own modification time in nanoseconds, which format 2 kept in place of a stamp."""
 
     @property
-    def is_users_keep(self) -> bool:
-        return (self.mark.author, self.mark.verdict) == ("user", "keep")
+    def key(self) -> Key:
+        return self.root, self.mark.path
+
+    def shares_connection(self, other: "StoredMark") -> bool:
+        return bool(self.connection) and self.connection == other.connection
 
 
-def relevant_to(database: Connection, root: str, local: bool) -> list[StoredMark]:
-    """Returns a root's own marks and, if it is on this machine, every other local root's `keep`."""
+def revision(database: Connection) -> object:
+    """Returns a value that differs after any write, and after the file was opened again."""
+    return database, database.total_changes
+
+
+def relevant_to(database: Connection, root: str, local: bool) -> tuple[list[StoredMark], object]:
+    """Returns a root's own marks and, if it is local, every local root's `keep`; and the `revision`."""
     query = "SELECT * FROM marks WHERE root = ? OR (verdict = 'keep' AND local AND ?)"
-    return [_read(*row) for row in database.execute(query, (os.fsencode(root), local))]
+    return [_read(*row) for row in database.execute(query, (os.fsencode(root), local))], revision(database)
 
 
-def replace(database: Connection, old: Sequence[StoredMark], new: Sequence[StoredMark]) -> None:
-    """Deletes the `old` rows and writes the `new`. A root has one row for each path."""
+def safe_on(database: Connection, paths: Sequence[str]) -> list[StoredMark]:
+    """Returns every local root's `safe` on one of these paths."""
+    query = "SELECT * FROM marks WHERE path = ? AND verdict = 'safe' AND local"
+    return [_read(*row) for path in paths for row in database.execute(query, (os.fsencode(path),))]
+
+
+def replace(database: Connection, old: Sequence[StoredMark], new: Sequence[StoredMark]) -> object:
+    """Deletes the `old` rows and writes the `new`. Returns the new `revision`."""
     database.executemany("DELETE FROM marks WHERE root = ? AND path = ?", map(_key, old))
-    database.executemany("REPLACE INTO marks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", map(_row, new))
+    database.executemany(f"REPLACE INTO marks VALUES ({', '.join('?' * 14)})", map(_row, new))
+    return revision(database)
 
 
 def clear_root(database: Connection, root: str) -> int:
@@ -77,13 +105,27 @@ def _key(stored: StoredMark) -> tuple[bytes, bytes]:
 
 def _row(stored: StoredMark) -> tuple[object, ...]:
     (root, path), mark = _key(stored), stored.mark
-    identity = " ".join(map(str, stored.identity)) if stored.identity else None
     verdict = (mark.verdict, mark.reason, mark.author, mark.opinion, mark.unverified)
-    return (root, stored.local, path, *verdict, stored.made, identity, stored.modified, stored.contents)
+    record = (_text(stored.identity), stored.modified, stored.contents)
+    return (root, stored.local, path, *verdict, stored.made, *record, stored.connection, _text(stored.stamp))
+
+
+def _text(numbers: Sequence[int] | None) -> str | None:
+    return " ".join(map(str, numbers)) if numbers else None
 
 
 def _read(root: bytes, local: int, path: bytes, *columns: Any) -> StoredMark:
-    verdict, reason, author, opinion, unverified, made, numbers, modified, contents = columns
-    mark = Mark(os.fsdecode(path), verdict, reason, author, bool(opinion), bool(unverified))
-    identity = Identity(*map(int, numbers.split())) if numbers else None
-    return StoredMark(os.fsdecode(root), bool(local), mark, made, identity, modified, contents)
+    verdict, reason, author, opinion, unverified, made, identity, modified, contents, connection, stamp = (
+        columns
+    )
+    return StoredMark(
+        os.fsdecode(root),
+        bool(local),
+        Mark(os.fsdecode(path), verdict, reason, author, bool(opinion), bool(unverified)),
+        made,
+        connection,
+        Identity(*map(int, identity.split())) if identity else None,
+        Stamp(*map(int, stamp.split())) if stamp else None,
+        contents,
+        modified,
+    )

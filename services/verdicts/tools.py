@@ -41,7 +41,7 @@ async def annotate(arguments: AnnotateArguments, call: Call) -> str:
         _require_toolset(call, "tabs")
         return await call.mesh.ask(MarkTabs(arguments.tab_ids, arguments.verdict, reason, "agent"))
     _require_toolset(call, "disk")
-    return await annotate_paths(call.mesh, await scan_of(call), paths, arguments.verdict, reason)
+    return await annotate_paths(call, await scan_of(call), paths, arguments.verdict, reason)
 
 
 @frozen

@@ -3,7 +3,7 @@
 import os
 
 from elbowroom.protocol.messages.disk import Scan
-from elbowroom.protocol.messages.verdicts import ClearMarks, GetMarks, Mark, SetMark
+from elbowroom.protocol.messages.verdicts import ClearMarks, GetMarks, Mark, SetMarks
 from elbowroom.protocol.views import Nothing
 from elbowroom.protocol.views import marks as views
 from elbowroom.services.cleanup.files.naming import locate
@@ -19,7 +19,9 @@ from elbowroom.services.verdicts.vetting import read_reason
 async def marks(arguments: Nothing, call: Call) -> views.Marks:
     """Returns the current tree's marks, the bytes under each verdict, and the marks with no place in it."""
     scan = await scan_so_far(call)
-    return await compute(shown_marks, scan, await call.mesh.ask(GetMarks(scan.root, scan)))
+    return await compute(
+        shown_marks, scan, await call.mesh.ask(GetMarks(scan.root, scan, with_excluded=True))
+    )
 
 
 @answers(views.SET_MARK)
@@ -28,7 +30,7 @@ async def set_mark(arguments: views.SetMarkArguments, call: Call) -> Mark:
     reason = read_reason(arguments.reason)
     scan = await scan_so_far(call)
     mark = Mark(await _absolute(scan, arguments.path), arguments.verdict, reason, "user")
-    await call.mesh.ask(SetMark(scan.root, scan.local, mark, scan))
+    await call.mesh.ask(SetMarks(scan.root, scan.local, (mark,), scan))
     return mark
 
 

@@ -11,7 +11,7 @@ from anyio.to_thread import run_sync
 
 from elbowroom.protocol import fields
 from elbowroom.protocol.errors import Refusal
-from elbowroom.protocol.messages.verdicts import GetKeeps
+from elbowroom.protocol.messages.verdicts import GetMarks
 from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.text import escape
 from elbowroom.protocol.wire import Json
@@ -122,11 +122,11 @@ class RemovalHistory:
     async def _require_no_keep(self, *paths: str) -> None:
         for path in paths:
             try:
-                keeps = await self._mesh.ask(GetKeeps(path, True))
+                marks = await self._mesh.ask(GetMarks("/", about=path))
             except Refusal as refusal:
                 raise Refusal(f"Nothing is deleted while the marks are unknown. {refusal}") from None
-            for keep in keeps:
-                if contains_path(keep.path, path) or contains_path(path, keep.path):
+            for keep in marks:
+                if keep.verdict == "keep":
                     raise Refusal(f"{escape(keep.path)} is marked keep.")
 
     async def _record(self, entry: JournalEntry, outcome: str, detail: str | None = None) -> None:

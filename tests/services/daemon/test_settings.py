@@ -17,6 +17,7 @@ CALLS = [
     ("cleanup_targets", {}),
     ("duplicates", {}),
     ("growth", {}),
+    ("explain", {}),
 ]
 
 

@@ -13,7 +13,7 @@ from attrs import evolve
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import Rescan
-from elbowroom.protocol.messages.verdicts import GetMarks, SetMark
+from elbowroom.protocol.messages.verdicts import GetMarks, SetMarks
 from elbowroom.services.disk.scan.scanner import Scanner
 from elbowroom.services.reclaim.actor import Reclaimer
 from elbowroom.services.reclaim.filesystem import removal
@@ -48,7 +48,7 @@ class User:
         self.mesh = mesh
 
     async def mark(self, *words, root=""):
-        await self.mesh.ask(SetMark(str(Path.home() / root), True, at_home(mark(*words))))
+        await self.mesh.ask(SetMarks(str(Path.home() / root), True, (at_home(mark(*words)),)))
 
     async def review(self, scan):
         """The list that is shown of a scan."""
@@ -278,10 +278,9 @@ async def test_a_keep_that_comes_while_the_disk_is_being_checked_holds(user, mon
 
 
 @pytest.mark.parametrize("author", ["user", "agent"])
-async def test_a_safe_mark_does_not_cover_something_precious_that_came_later(user, author):
-    plant("site/deploy/notes")  # So that the key, with its old date, does not make the mark lapse.
-    await user.mark("site", "safe", author)
+async def test_a_safe_mark_does_not_cover_something_precious(user, author):
     plant("site/deploy/id_ed25519")
+    await user.mark("site", "safe", author)
     assert "keys or credentials" in await user.refusal(await user.sees(), "site")
 
 

@@ -13,7 +13,7 @@ import pytest
 from elbowroom.protocol import fields
 from elbowroom.protocol.errors import Refusal, Unavailable
 from elbowroom.protocol.messages.disk import Rescan, ScanFinished, WaitForScan
-from elbowroom.protocol.messages.verdicts import SetMark
+from elbowroom.protocol.messages.verdicts import SetMarks
 from elbowroom.protocol.wire import Hello
 from elbowroom.services.disk.scan.scanner import Scanner
 from elbowroom.services.disk.scan.state import TreeState
@@ -129,7 +129,7 @@ async def test_an_item_too_large_to_compare_is_held_to_its_first_showing_once(cl
 
 async def test_a_review_mark_after_the_pick_holds_until_it_is_seen(client):
     picked = await client.review()
-    await client.mesh.ask(SetMark(client.root, True, at_home(mark(TARGET, "review"))))
+    await client.mesh.ask(SetMarks(client.root, True, (at_home(mark(TARGET, "review")),)))
     again = await client.review()
     assert again["items"][TARGET]["state"] != picked["items"][TARGET]["state"]
     assert "An agent marked it review" in await client.refusal(picked, by="scan")

@@ -12,7 +12,7 @@ import anyio
 import pytest
 
 from elbowroom.protocol.errors import Refusal
-from elbowroom.protocol.messages.verdicts import SetMark
+from elbowroom.protocol.messages.verdicts import SetMarks
 from elbowroom.services.reclaim import journal
 from elbowroom.services.reclaim.filesystem import removal
 from elbowroom.services.reclaim.messages import STOPPED
@@ -169,7 +169,7 @@ async def test_a_later_item_of_the_same_name_is_not_taken_for_ours(user):
 @pytest.mark.parametrize("kept", ["a", TRASH / "files/x/one"])
 async def test_a_keep_stops_emptying_but_not_restoring(user, kept):
     await user.trash("a/x")
-    await user.mesh.ask(SetMark(os.getcwd(), True, at_home(mark(kept, "keep", "user"))))
+    await user.mesh.ask(SetMarks(os.getcwd(), True, (at_home(mark(kept, "keep", "user")),)))
     assert "is marked keep" in (await user.empty())["a/x"]
     assert await user.restore() == {"a/x": "restored"}
 

@@ -118,14 +118,27 @@ def test_the_user_overrules_an_agent_and_never_the_reverse(daemon, user):
     assert "Marked review" in annotate(daemon, "old/inner", "review")
 
 
-@pytest.mark.parametrize("ending", ["go_home", "clear_marks"])
-def test_only_the_users_keep_outlives_the_analysis(daemon, user, root, ending):
+@pytest.mark.parametrize(
+    ("ending", "left"),
+    [("go_home", {"old": "keep", "inner": "safe", "older": "keep"}), ("clear_marks", {"older": "keep"})],
+)
+def test_going_home_drops_no_mark_and_clearing_spares_the_users_keep(daemon, user, root, ending, left):
     annotate(daemon, "old", "keep")
     user.ask("set_mark", path="old/inner", verdict="safe", reason="Copied.")
     user.ask("set_mark", path="older", verdict="keep", reason="Mine.")
     user.ask(ending)
     user.show(root)
-    assert marked(user) == {"older": "keep"}
+    assert marked(user) == left
+
+
+def test_the_reply_says_that_another_connections_keep_stays(daemon, user):
+    annotate(daemon, "old/inner", "keep", "The only copy.")
+    for verdict in ("safe", "review"):
+        on_it = daemon.refusal("annotate", path="old/inner", verdict=verdict, reason="Big.")
+        for reply in (on_it, annotate(daemon, "old", verdict), annotate(daemon, "old/inner/core", verdict)):
+            assert "The only copy." in reply
+            assert "Only the user can end" in reply
+    assert marked(user)["inner"] == "keep"
 
 
 def test_focus_reaches_a_page_or_says_how_to_open_one(daemon, user, root):

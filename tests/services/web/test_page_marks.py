@@ -141,7 +141,7 @@ def test_the_user_sets_changes_and_clears_a_mark(daemon, open_map, call):
     assert "marked:" not in call("tree")
 
 
-def test_marks_outlast_a_rescan_stay_with_their_root_and_end_at_home(daemon, open_map, annotate, root):
+def test_marks_outlast_a_rescan_and_going_home_and_stay_with_their_root(daemon, open_map, annotate, root):
     shown = open_map()
     annotate("work/site", "review")
     annotate("films/drafts", "review")
@@ -159,14 +159,9 @@ def test_marks_outlast_a_rescan_stay_with_their_root_and_end_at_home(daemon, ope
         shown.lists("music", "work", "site")
 
         shown.button("Home").click()
-        expect(shown.page.get_by_role("dialog")).to_contain_text("1 mark will be dropped")
-        shown.button("Cancel").click()
-        assert len(view.ask("marks")["marks"]) == 2
-        shown.button("Home").click()
-        shown.button("Drop marks and go Home").click()
         eventually(lambda: view.ask("screen")["root"] is None)
     shown.button(str(root)).click()
-    shown.lists("music")
+    shown.lists("music", "work", "site")
 
 
 def test_small_files_are_listed_on_demand_and_can_be_marked(open_map, call):

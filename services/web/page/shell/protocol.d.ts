@@ -9,7 +9,7 @@ declare namespace View {
   type FileTypes = { rows: Array<FileType>; more: Remainder };
   type Growth = { from: number | null; to: number; net: number | null; changed: Array<Change>; troubles: Array<string>; scans: Array<number> };
   type ListedVolume = { total: number; used: number; free: number; path: string };
-  type Mark = { path: string; verdict: "safe" | "review" | "keep"; reason: string; author: "agent" | "user"; opinion: boolean; unverified: boolean; gone: boolean; made_under: string | null };
+  type Mark = { path: string; verdict: "safe" | "review" | "keep"; reason: string; author: "agent" | "user"; opinion: boolean; unverified: boolean; gone: boolean; made_under: string | null; made: number };
   type Marks = { marks: Array<ShownMark>; totals: Record<"safe" | "review" | "keep", number>; missing: Array<ShownMark>; unscanned: Array<ShownMark> };
   type Matches = { rows: Array<PathRow>; count: number; bytes: number; lower_bound: boolean };
   type Nothing = Record<string, never>;
@@ -21,7 +21,7 @@ declare namespace View {
   type ScanState = { path: string; status: "scanning" | "stopped" | "done"; progress: ScanProgress | null; state: string; warning: string | null; bytes: number; files: number; folders: number; lower_bound: boolean; skipped: Record<string, Skipped>; volume: Volume | null; bytes_on_volume: number; whole_volume: boolean; local: boolean; started: number; dated: number; seconds: number; refresh_failure: string | null };
   type ScreenState = { root: string | null; recent: Array<string>; marked_only: boolean; home: string; desktop: boolean };
   type Setup = { state: Array<string>; connected: boolean; registered: boolean; running: boolean; preview: string; by_hand: string; reconnect: string };
-  type ShownMark = { path: string; verdict: "safe" | "review" | "keep"; reason: string; author: "agent" | "user"; opinion: boolean; unverified: boolean; gone: boolean; made_under: string | null; bytes: number; inherited_from: string | null; covers: Array<string>; explanation: string; inherited_explanation: string; lasting: boolean };
+  type ShownMark = { path: string; verdict: "safe" | "review" | "keep"; reason: string; author: "agent" | "user"; opinion: boolean; unverified: boolean; gone: boolean; made_under: string | null; made: number; bytes: number; inherited_from: string | null; covers: Array<string>; explanation: string; inherited_explanation: string; lasting: boolean };
   type ShownRoot = { root: string; refresh_failure?: string };
   type Skipped = { count: number; paths: Array<string>; meaning: string };
   type SmallFileRows = { rows: Array<Row>; more: Remainder; complete: boolean };
