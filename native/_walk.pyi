@@ -8,6 +8,7 @@ def start(
     threads: int,
     niceness: int,
     large: int,
+    keeps_small: bool,
     sorted_notable: list[bytes],
     steps: list[tuple[bytes, bool, bool, int, bool]],
     /,
@@ -21,3 +22,6 @@ def progress(handle: Handle, /) -> tuple[int, int, int]:
 
 def tables(handle: Handle, /) -> tuple[bytearray, ...]:
     """The fields of a `Walk`, as measured so far. One call at a time."""
+
+def match(names: bytes, accepts: bytes, stars: int, length: int, /) -> bytes:
+    """A `Fit` for each of the NUL-ended names. The other arguments are the fields of a `Glob`."""

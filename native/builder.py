@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from elbowroom.protocol.tree.small import SMALL, CompressedNames, SmallFiles
 from elbowroom.protocol.tree.tables import ENTRY, FOLDER, OWNER, TYPE, Column, Names, Table, Walk
-from elbowroom.protocol.tree.terms import LARGE_FILE, UNKNOWN_OWNER, EntryKind, Progress, State
+from elbowroom.protocol.tree.terms import BLOCK_BYTES, LARGE_FILE, UNKNOWN_OWNER, EntryKind, Progress, State
 
 # What follows a dot and is longer than this is part of a name, not a type.
 _MAX_EXTENSION = 16
@@ -19,9 +20,8 @@ _TRAILING_NUMBERS = re.compile(rb"(?:[.-]\d+)+\Z")
 
 _TYPE_ROW = struct.Struct("=qIii")
 _ENTRY_ROW = struct.Struct("=qqqQIIiiBI")
-
-# The devices of Linux and macOS fit 32 bits, though macOS gives them a sign.
-_DEVICES = 2**32
+_SMALL_ROW = struct.Struct("=IIIiHB")
+_FOUR_BYTES = 2**32
 
 
 def extension_of(name: bytes) -> bytes:
@@ -67,7 +67,7 @@ class WalkBuilder:
     One thread adds them, and any thread may `build`.
     """
 
-    def __init__(self, notable: Iterable[str] = (), large: int = LARGE_FILE) -> None:
+    def __init__(self, notable: Iterable[str] = (), large: int = LARGE_FILE, keeps_small: bool = False) -> None:
         self.cancelled = False
         """This is set when whoever is adding should stop."""
         self._notable = frozenset(map(os.fsencode, notable))
@@ -83,6 +83,10 @@ class WalkBuilder:
         self._other_owners: dict[tuple[int, int], list[int]] = {}  # Bytes and files, by folder and owner.
         self._entries = bytearray()
         self._entry_names: list[bytes] = []
+        self._keeps_small = keeps_small
+        self._small = bytearray()
+        self._small_names: list[bytes] = []
+        self._small_folders = array("q")
         # A run of files in one folder is added up here before it reaches the tables.
         self._tallied_folder = 0
         self._tallies: dict[int, list[int]] = {}
@@ -128,6 +132,7 @@ class WalkBuilder:
         links: int = 1,
         device: int = 0,
         owner: int = UNKNOWN_OWNER,
+        is_regular: bool = True,
     ) -> None:
         with self._lock:
             extension = self._extensions.setdefault(extension_of(name), len(self._extensions))
@@ -141,7 +146,7 @@ class WalkBuilder:
                     apparent,
                     max(written, 0),
                     inode,
-                    device % _DEVICES,
+                    device % _FOUR_BYTES,  # macOS gives it a sign.
                     links,
                     folder,
                     extension,
@@ -150,10 +155,17 @@ class WalkBuilder:
                 )
                 self._bytes_seen += size // links
                 return
-            if max(size, apparent) >= self._large or name in self._notable or self._fits_pattern(name):
+            fits_small_row = max(size, apparent) < self._large and written < _FOUR_BYTES
+            if not fits_small_row or name in self._notable or self._fits_pattern(name):
                 self._add_entry(
                     name, size, apparent, max(written, 0), 0, 0, 1, folder, extension, EntryKind.FILE, owner
                 )
+            elif self._keeps_small:
+                self._small += _SMALL_ROW.pack(
+                    apparent, max(written, 0), inode % _FOUR_BYTES, extension, size // BLOCK_BYTES, is_regular
+                )
+                self._small_names.append(name)
+                self._small_folders.append(folder)
             if folder != self._tallied_folder:
                 self._flush_tallies()
                 self._tallied_folder = folder
@@ -203,6 +215,8 @@ class WalkBuilder:
             extensions = list(self._extensions)
             types = np.frombuffer(self._types.copy(), TYPE)
             entries = np.frombuffer(self._entries.copy(), ENTRY)
+            small, small_names = np.frombuffer(self._small.copy(), SMALL), self._small_names.copy()
+            small_folders = np.array(self._small_folders)
             owners = np.array([(*tally, *key) for key, tally in self._other_owners.items()], OWNER)
             folders = np.zeros(len(names), FOLDER)
             for column, values in self._folders.items():
@@ -232,6 +246,7 @@ class WalkBuilder:
             entries[by_name],
             Names.of(map(entry_names.__getitem__, by_name.tolist())),
             owners[np.argsort(owners["folder"], kind="stable")],
+            _small_files(small, small_names, position[small_folders], len(folders)) if self._keeps_small else None,
         )
 
     def _add_entry(self, name: bytes, *row: int) -> None:
@@ -274,6 +289,12 @@ class BuildingWalker:
             fill(self._builder)
         except Exception as error:
             self._error = error
+
+
+def _small_files(rows: Table, names: list[bytes], holders: Column, folders: int) -> SmallFiles:
+    order = _order(holders, names)
+    packed = Names.of(map(names.__getitem__, order.tolist())).packed
+    return SmallFiles(rows[order], CompressedNames.of(packed), np.bincount(holders, minlength=folders).astype("u4"))
 
 
 def entry_order(entries: Table, names: list[bytes]) -> Column:

@@ -2,15 +2,15 @@
 
 import errno
 import os
+import stat
 from typing import NamedTuple
 
 from elbowroom.native.builder import BuildingWalker, WalkBuilder
 from elbowroom.native.plan import WalkPlan
-from elbowroom.protocol.tree.terms import EntryKind, State
+from elbowroom.protocol.tree.terms import EntryKind, State, allocated_bytes
 
 _OPEN_FLAGS = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 _VANISHED = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
-_BLOCK_BYTES = 512
 
 # Ancestors kept open, to stay inside the limit on descriptors at any depth.
 _OPEN_LEVELS = 32
@@ -28,7 +28,7 @@ class _Folder(NamedTuple):
 
 def start_plain_walk(plan: WalkPlan) -> BuildingWalker:
     os.close(os.open(plan.root, _OPEN_FLAGS))
-    builder = WalkBuilder(plan.notable, plan.large)
+    builder = WalkBuilder(plan.notable, plan.large, plan.keeps_small)
     return BuildingWalker("python", builder, _PlainWalk(plan, os.stat(plan.root)).fill)
 
 
@@ -43,7 +43,7 @@ class _PlainWalk:
 
     def fill(self, builder: WalkBuilder) -> None:
         root = self._root
-        builder.add_folder(-1, b"", root.st_blocks * _BLOCK_BYTES, root.st_size, State.PENDING, root.st_uid)
+        builder.add_folder(-1, b"", allocated_bytes(root), root.st_size, State.PENDING, root.st_uid)
         self._pending.append(_Folder(0, self._plan.root, None, 0, self._plan.first_steps))
         try:
             while self._pending and not builder.cancelled:
@@ -82,7 +82,7 @@ class _PlainWalk:
                 raise
             builder.add_folder(folder.number, name, state=State.UNREADABLE)
             return
-        size = status.st_blocks * _BLOCK_BYTES
+        size = allocated_bytes(status)
         # A file's device is not checked: in an overlay, it is that of the file's layer.
         if is_folder and status.st_dev != self._root.st_dev:
             builder.skip(folder.number, name, EntryKind.MOUNT)
@@ -96,7 +96,8 @@ class _PlainWalk:
                 builder.note_symlink(folder.number)
             written = status.st_mtime_ns // 10**9
             identity = (status.st_ino, status.st_nlink, status.st_dev)
-            builder.add_file(folder.number, name, size, status.st_size, written, *identity, status.st_uid)
+            facts = (size, status.st_size, written, *identity, status.st_uid, stat.S_ISREG(status.st_mode))
+            builder.add_file(folder.number, name, *facts)
 
     def _descriptor(self, folder: _Folder) -> int:
         """Opens one component at a time, so that no path is too long and no link is followed."""

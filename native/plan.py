@@ -45,8 +45,11 @@ class WalkPlan(NamedTuple):
     first_steps: tuple[int, ...] = ()
     """These are the numbers of the steps that apply to the root's entries."""
     notable: frozenset[str] = frozenset()
-    """Files with these names are kept whatever their size."""
+    """Files with these names get an entry whatever their size."""
     large: int = LARGE_FILE
+    """Files from this size get an entry. It may not be above `LARGE_FILE`."""
+    keeps_small: bool = False
+    """Whether the other files are kept by name too, in `Walk.small`, or only added up."""
     threads: int = THREADS
     niceness: int = 0
     """Only the C walker heeds this, and only on Linux."""

@@ -61,7 +61,7 @@ class NativeWalker:
         ]
         notable = sorted(map(os.fsencode, plan.notable))
         self._handle = _walk.start(
-            os.fsencode(plan.root), plan.threads, plan.niceness, plan.large, notable, steps
+            os.fsencode(plan.root), plan.threads, plan.niceness, plan.large, plan.keeps_small, notable, steps
         )
         self._exporting = threading.Lock()
 
@@ -78,11 +78,13 @@ class NativeWalker:
         # Imported late, so that `elbowroom scan` is already walking while numpy loads.
         import numpy as np
 
+        from elbowroom.protocol.tree.small import SMALL, CompressedNames, SmallFiles
         from elbowroom.protocol.tree.tables import ENTRY, FOLDER, OWNER, TYPE, Names, Walk
 
         with self._exporting:
             tables = _walk.tables(self._handle)
-        folders, folder_names, types, extensions, entries, entry_names, owners = tables
+        folders, folder_names, types, extensions, entries, entry_names, owners, rows, names, counts = tables
+        small = SmallFiles(np.frombuffer(rows, SMALL), CompressedNames.of(names), np.frombuffer(counts, "u4"))
         return Walk.assemble(
             np.frombuffer(folders, FOLDER),
             Names(bytes(folder_names)),
@@ -91,4 +93,5 @@ class NativeWalker:
             np.frombuffer(entries, ENTRY),
             Names(bytes(entry_names)),
             np.frombuffer(owners, OWNER),
+            small if counts else None,
         )

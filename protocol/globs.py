@@ -29,13 +29,18 @@ def name_expression(glob: str, separator: str, *, as_git: bool = False) -> str:
 
     With `as_git`, a backslash quotes the next character, and brackets may hold classes like `[:digit:]`.
     """
-    runs = [""]  # Of single-character parts, with a star between each two.
+    return with_gaps(list(map("".join, name_runs(glob, separator, as_git=as_git))), f"[^{separator}]")
+
+
+def name_runs(glob: str, separator: str, *, as_git: bool = False) -> list[list[str]]:
+    """Splits a glob at its stars into runs, which have an expression for each character."""
+    runs: list[list[str]] = [[]]
     for part in (_PART_OR_ESCAPE if as_git else _PART).findall(glob):
         if part == "*":
-            runs.append("")
+            runs.append([])
         else:
-            runs[-1] += _one_character(part, separator, as_git)
-    return with_gaps(runs, f"[^{separator}]")
+            runs[-1].append(_one_character(part, separator, as_git))
+    return runs
 
 
 def with_gaps(runs: Sequence[str], filler: str) -> str:

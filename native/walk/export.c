@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* These are the dtypes of protocol/tree/tables.py. */
+/* These are the dtypes of tables.py and small.py in protocol/tree. */
 #pragma pack(push, 1)
 typedef struct {
     int64_t bytes;
@@ -45,12 +45,22 @@ typedef struct {
     int32_t folder;
     uint32_t owner;
 } OwnerRow;
+
+typedef struct {
+    uint32_t apparent;
+    uint32_t written;
+    uint32_t inode;
+    int32_t extension;
+    uint16_t blocks;
+    uint8_t is_regular;
+} SmallRow;
 #pragma pack(pop)
 
 typedef struct {
     Buffer *tables;
     uint32_t number;
     int32_t extension_count;
+    bool keeps_small;
 } Export;
 
 /* A folder whose row is written, and whose children are being written. */
@@ -94,6 +104,19 @@ static void write_entry(Export *export, const Entry *entry, int32_t folder) {
     write_name(&export->tables[ENTRY_NAMES], entry->name);
 }
 
+static void write_small_file(Export *export, const SmallFile *file) {
+    SmallRow row = {
+        .apparent = file->apparent,
+        .written = file->written,
+        .inode = file->inode,
+        .extension = write_extension(export, file->extension),
+        .blocks = file->blocks,
+        .is_regular = file->is_regular,
+    };
+    APPEND(export->tables[SMALL_ROWS], row);
+    write_name(&export->tables[SMALL_NAMES], file->name);
+}
+
 static void write_contents(Export *export, const Folder *folder, int32_t number) {
     for (uint32_t at = 0; at < folder->type_count; at++) {
         const TypeTotal *total = &folder->types[at];
@@ -107,6 +130,9 @@ static void write_contents(Export *export, const Folder *folder, int32_t number)
     }
     for (uint32_t at = 0; at < folder->entry_count; at++) {
         write_entry(export, &folder->entries[at], number);
+    }
+    for (uint32_t at = 0; at < folder->small_count; at++) {
+        write_small_file(export, &folder->small[at]);
     }
     for (uint32_t at = 0; at < folder->child_count; at++) {
         if (folder->children[at].state == MOUNTED) {
@@ -131,13 +157,17 @@ static Level write_folder(Export *export, const Folder *folder, State state, int
         write_contents(export, folder, level.row);
     }
     APPEND(export->tables[FOLDER_ROWS], row);
+    if (export->keeps_small) {
+        uint32_t small_count = state == PENDING ? 0 : folder->small_count;
+        APPEND(export->tables[SMALL_COUNTS], small_count);
+    }
     write_name(&export->tables[FOLDER_NAMES], parent < 0 ? "" : folder->name);
     return level;
 }
 
 /* Writes the folders in pre-order. Returns false when out of memory. */
 bool export_tables(Walk *walk, Buffer tables[TABLE_COUNT]) {
-    Export export = {.tables = tables, .number = ++walk->exports, .extension_count = 1};
+    Export export = {.tables = tables, .number = ++walk->exports, .extension_count = 1, .keeps_small = walk->plan.keeps_small,};
     Buffer *rows = &tables[FOLDER_ROWS];
     Buffer levels = {0};
     write_name(&tables[EXTENSION_NAMES], "");

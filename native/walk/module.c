@@ -93,9 +93,10 @@ static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments) {
     int threads;
     int niceness;
     long long large;
+    int keeps_small;
     PyObject *notable;
     PyObject *steps;
-    if (!PyArg_ParseTuple(arguments, "yiiLO!O!", &root, &threads, &niceness, &large, &PyList_Type, &notable,
+    if (!PyArg_ParseTuple(arguments, "yiiLpO!O!", &root, &threads, &niceness, &large, &keeps_small, &PyList_Type, &notable,
                           &PyList_Type, &steps)) {
         return NULL;
     }
@@ -107,6 +108,7 @@ static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments) {
         return PyErr_NoMemory();
     }
     walk->plan.large = large;
+    walk->plan.keeps_small = keeps_small;
     walk->plan.niceness = niceness;
     PyObject *handle = PyCapsule_New(walk, CAPSULE, drop_handle);
     if (!handle) {
@@ -177,12 +179,38 @@ static PyObject *tables(PyObject *Py_UNUSED(module), PyObject *handle) {
     return result;
 }
 
+static PyObject *match(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    const char *names;
+    const char *accepts;
+    Py_ssize_t size;
+    Py_ssize_t accepts_size;
+    unsigned long long stars;
+    Glob glob;
+    if (!PyArg_ParseTuple(arguments, "y#y#KI", &names, &size, &accepts, &accepts_size, &stars, &glob.length)) {
+        return NULL;
+    }
+    if (accepts_size != sizeof glob.accepts || glob.length >= 64) {
+        return PyErr_Format(PyExc_ValueError, "not the tables of a glob");
+    }
+    memcpy(glob.accepts, accepts, sizeof glob.accepts);
+    glob.stars = stars;
+    Fit *fits = PyMem_Malloc(size + 1);
+    if (!fits) {
+        return PyErr_NoMemory();
+    }
+    size_t count = match_names(&glob, (const unsigned char *)names, size, fits);
+    PyObject *result = PyBytes_FromStringAndSize((const char *)fits, count);
+    PyMem_Free(fits);
+    return result;
+}
+
 static PyMethodDef functions[] = {
     {.ml_name = "start", .ml_meth = start, .ml_flags = METH_VARARGS},
     {.ml_name = "wait", .ml_meth = wait_for, .ml_flags = METH_VARARGS},
     {.ml_name = "progress", .ml_meth = progress, .ml_flags = METH_O},
     {.ml_name = "cancel", .ml_meth = cancel, .ml_flags = METH_O},
     {.ml_name = "tables", .ml_meth = tables, .ml_flags = METH_O},
+    {.ml_name = "match", .ml_meth = match, .ml_flags = METH_VARARGS},
     {0},
 };
 

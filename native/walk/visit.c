@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_BYTES = 512 };
-
 /* Sizes can be anything on a hostile file system, so sums wrap rather than overflow. */
 static void add(int64_t *total, int64_t amount) {
     *total = (int64_t)((uint64_t)*total + (uint64_t)amount);
@@ -206,6 +204,19 @@ static void add_to_other_owner(Worker *worker, const Entry *file) {
     APPEND(worker->owners, first);
 }
 
+static void add_small_file(Worker *worker, const char *name, const Entry *file, const struct stat *status) {
+    SmallFile small = {
+        .name = arena_copy(&worker->arena, name, strlen(name) + 1),
+        .extension = file->extension,
+        .apparent = (uint32_t)file->apparent,
+        .written = (uint32_t)file->written,
+        .inode = (uint32_t)status->st_ino,
+        .blocks = (uint16_t)status->st_blocks,
+        .is_regular = S_ISREG(status->st_mode),
+    };
+    APPEND(worker->small, small);
+}
+
 static void add_file(Worker *worker, const char *name, const struct stat *status) {
     Folder *folder = worker->folder;
     const WalkPlan *plan = &worker->walk->plan;
@@ -223,8 +234,11 @@ static void add_file(Worker *worker, const char *name, const struct stat *status
     if (!file.extension) {
         return;
     }
-    if (linked || file.bytes >= plan->large || file.apparent >= plan->large || is_notable(plan, name)) {
+    bool is_large = file.bytes >= plan->large || file.apparent >= plan->large;
+    if (linked || is_large || file.written > UINT32_MAX || is_notable(plan, name)) {
         add_entry(worker, name, file);
+    } else if (plan->keeps_small) {
+        add_small_file(worker, name, &file, status);
     }
     folder->holds_symlinks |= S_ISLNK(status->st_mode);
     if (file.written > folder->newest) {
@@ -278,6 +292,10 @@ static int by_name(const void *left, const void *right) {
     return strcmp(((const Folder *)left)->name, ((const Folder *)right)->name);
 }
 
+static int by_file_name(const void *left, const void *right) {
+    return strcmp(((const SmallFile *)left)->name, ((const SmallFile *)right)->name);
+}
+
 static int by_kind_and_name(const void *left, const void *right) {
     const Entry *first = left;
     const Entry *second = right;
@@ -288,7 +306,7 @@ static int by_kind_and_name(const void *left, const void *right) {
 static bool is_out_of_memory(const Worker *worker) {
     return worker->arena.failed || worker->descent.failed || worker->children.failed ||
            worker->entries.failed || worker->tallied.failed || worker->types.failed || worker->steps.failed ||
-           worker->owners.failed;
+           worker->owners.failed || worker->small.failed;
 }
 
 static void *keep_sorted(Worker *worker, Buffer *items, size_t item_size,
@@ -316,6 +334,9 @@ static void keep_findings(Worker *worker, Folder *folder) {
     folder->child_count = COUNT(worker->children, Folder);
     folder->entries = keep_sorted(worker, &worker->entries, sizeof(Entry), by_kind_and_name);
     folder->entry_count = COUNT(worker->entries, Entry);
+    folder->small = keep_sorted(worker, &worker->small, sizeof(SmallFile), by_file_name);
+    folder->small_count = COUNT(worker->small, SmallFile);
+    worker->small.size = 0;
     worker->tallied.size = worker->types.size = worker->children.size = worker->entries.size = 0;
 }
 

@@ -4,6 +4,7 @@
  *   visit.c     measures one folder
  *   system.c    opens and lists folders: a Linux fast path, and plain POSIX
  *   export.c    flattens what has been measured into the tables of protocol/tree/tables.py
+ *   match.c     matches a glob against the names that a walk exported
  *   memory.c    growable buffers and arenas
  */
 #pragma once
@@ -28,6 +29,7 @@
 enum {
     MAX_THREADS = 64,
     MAX_EXTENSION = 16,
+    BLOCK_BYTES = 512,
     /* Ancestors that a thread keeps open. Eight threads stay well inside macOS's limit of 256. */
     OPEN_LEVELS = 12,
 };
@@ -95,6 +97,17 @@ typedef struct {
     Kind kind;
 } Entry;
 
+/* A file that needs no Entry. */
+typedef struct {
+    const char *name;
+    Extension *extension;
+    uint32_t apparent;
+    uint32_t written;
+    uint32_t inode;
+    uint16_t blocks;
+    bool is_regular;
+} SmallFile;
+
 /* Written by one worker, and readable by anyone once `state` has left PENDING. */
 typedef struct Folder {
     const char *name;
@@ -103,6 +116,7 @@ typedef struct Folder {
     TypeTotal *types;
     OwnerTotal *other_owners; /* For the files that its own owner does not own. */
     Entry *entries;
+    SmallFile *small;
     const uint32_t *steps; /* The rule steps that apply to its entries. */
     int64_t bytes;
     int64_t apparent;
@@ -112,6 +126,7 @@ typedef struct Folder {
     uint32_t type_count;
     uint32_t other_owner_count;
     uint32_t entry_count;
+    uint32_t small_count;
     uint32_t step_count;
     uint32_t depth;
     uint32_t owner;
@@ -141,7 +156,8 @@ typedef struct {
     Buffer steps;            /* Step */
     Buffer notable;          /* const char *, sorted */
     Buffer notable_patterns; /* NamePattern */
-    int64_t large;
+    int64_t large; /* At most 1 MiB, so that a smaller file fits a SmallFile. */
+    bool keeps_small;
     int niceness; /* Added to each thread's, where threads have their own. */
 } WalkPlan;
 
@@ -167,6 +183,7 @@ typedef struct {
     bool denied;
     Buffer children; /* Folder */
     Buffer entries;  /* Entry */
+    Buffer small;    /* SmallFile */
     Buffer tallied;  /* Extension * */
     Buffer types;    /* TypeTotal */
     Buffer steps;    /* uint32_t */
@@ -208,8 +225,21 @@ enum {
     ENTRY_ROWS,
     ENTRY_NAMES,
     OWNER_ROWS,
+    SMALL_ROWS,
+    SMALL_NAMES,
+    SMALL_COUNTS,
     TABLE_COUNT
 };
+
+/* A glob of `length` characters besides its stars. Bit n of a mask stands for the nth of them, from 1. */
+typedef struct {
+    uint64_t accepts[128]; /* For each ASCII letter, the characters that it fits. */
+    uint64_t stars;        /* The characters that a star follows. Bit 0 is the start. */
+    unsigned length;
+} Glob;
+
+typedef uint8_t Fit; /* 0 or 1, or NOT_ASCII for a name that was not judged. */
+enum { NOT_ASCII = 2 };
 
 /* pool.c */
 Walk *walk_new(int threads);
@@ -228,6 +258,9 @@ void begin_thread(const WalkPlan *plan);
 void end_thread(Worker *worker);
 int open_folder(Worker *worker, const Folder *folder);
 int list_folder(Worker *worker);
+
+/* match.c */
+size_t match_names(const Glob *glob, const unsigned char *names, size_t size, Fit *fits);
 
 /* export.c */
 bool export_tables(Walk *walk, Buffer tables[TABLE_COUNT]);

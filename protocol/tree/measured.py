@@ -9,13 +9,16 @@ from typing import NamedTuple
 import numpy as np
 from attrs import frozen
 
-from elbowroom.protocol.tree.rotation import rotation_of
-from elbowroom.protocol.tree.tables import OWNER, Column, Table, Walk, file_ids
-from elbowroom.protocol.tree.terms import LARGE_FILE, EntryKind, State
+from elbowroom.protocol.tree.series import series_in_folder
+from elbowroom.protocol.tree.small import SmallFiles
+from elbowroom.protocol.tree.tables import ENTRY, OWNER, Column, Table, Walk, file_ids, rows_between
+from elbowroom.protocol.tree.terms import BLOCK_BYTES, LARGE_FILE, UNKNOWN_OWNER, EntryKind, State
+
+_SAME_FOR_SMALL_FILES = {"inode": 0, "device": 0, "links": 1, "kind": EntryKind.FILE, "owner": UNKNOWN_OWNER}
 
 
 class Place(NamedTuple):
-    """A place is a folder, or the named entry `file` within it."""
+    """A place is a folder, or the entry or small file with the number `file` within it."""
 
     folder: int
     file: int | None = None
@@ -85,32 +88,15 @@ class Tree:
         return _rows_in(self.walk.entries["folder"], folders)
 
     def entries_at(self, place: Place) -> slice:
-        """Returns a file's own entry, or all those in a folder's subtree."""
+        """Returns a file's own entry, which a small file lacks, or all those in a folder's subtree."""
         folder, file = place
         return self.entries_in(self.subtree(folder)) if file is None else slice(file, file + 1)
 
     def entries_of(self, place: Place) -> Table:
         """Returns a file's own row, or the entries in a folder's subtree."""
-        return self.walk.entries[self.entries_at(place)]
-
-    @property
-    def knows_every_file(self) -> bool:
-        return False
-
-    def entry(self, file: int) -> np.void:
-        row: np.void = self.walk.entries[file]
-        return row
-
-    def file_name(self, file: int) -> str:
-        return self.walk.entry_names[file]
-
-    def column(self, name: str, files: Column) -> Column:
-        values: Column = self.walk.entries[name][files]
-        return values
-
-    def files_in(self, folders: slice) -> Column:
-        rows = self.entries_in(folders)
-        return np.flatnonzero(self.walk.entries["kind"][rows] == EntryKind.FILE) + int(rows.start)
+        if place.file is None or place.file < len(self.walk.entries):
+            return self.walk.entries[self.entries_at(place)]
+        return self.rows(np.array([place.file]))
 
     def type_rows_in(self, folders: slice) -> slice:
         return _rows_in(self.walk.types["folder"], folders)
@@ -121,14 +107,83 @@ class Tree:
         totals: Column = running[self.end] - running[:-1]
         return totals
 
+    # Files. They are numbered in one sequence: the entries, then the small files.
+
+    @property
+    def knows_every_file(self) -> bool:
+        """Whether files under 1 MiB are known by name. Snapshots, imports and ssh scans only add them up."""
+        return self.walk.small is not None
+
+    @cached_property
+    def small(self) -> SmallFiles:
+        return self.walk.small or SmallFiles.none(len(self))
+
+    def files_in(self, folders: slice) -> Column:
+        """Returns the files in these folders, ascending, with every name of a hard-linked one."""
+        rows, small = self.entries_in(folders), self.small.rows_in(folders)
+        named = np.flatnonzero(self.walk.entries["kind"][rows] == EntryKind.FILE) + int(rows.start)
+        first = len(self.walk.entries)
+        return np.concatenate((named, np.arange(first + small.start, first + small.stop)))
+
+    def counted_files_in(self, folders: slice) -> Column:
+        """Returns the files that count in these folders' totals: a hard-linked one under its first name."""
+        files = self.files_in(folders)
+        named = files[: files.searchsorted(len(self.walk.entries))]
+        return np.delete(files, np.flatnonzero(self.payers[named] != named))
+
+    def column(self, name: str, files: Column) -> Column:
+        """Returns one column of `ENTRY` for any files."""
+        entries = self.walk.entries
+        is_entry = files < len(entries)
+        if is_entry.all():
+            values: Column = entries[name][files]
+            return values
+        values = self._small_column(name, (files - len(entries)).clip(0)).astype(ENTRY[name])
+        values[is_entry] = entries[name][files[is_entry]]
+        return values
+
+    def _small_column(self, name: str, rows: Column) -> Column:
+        if name == "bytes":
+            return self.small.rows["blocks"][rows] * np.int64(BLOCK_BYTES)
+        if name == "folder":
+            return self.small.folders_of(rows)
+        if name in _SAME_FOR_SMALL_FILES:
+            return np.full(len(rows), _SAME_FOR_SMALL_FILES[name])
+        values: Column = self.small.rows[name][rows]
+        return values
+
+    def rows(self, files: Column) -> Table:
+        """Returns an `ENTRY` row for each of any files."""
+        rows = np.zeros(len(files), ENTRY)
+        for name in ENTRY.names or ():
+            rows[name] = self.column(name, files)
+        return rows
+
+    def entry(self, file: int) -> np.void:
+        row: np.void = self.entries_of(Place(0, file))[0]
+        return row
+
+    def is_plain_file(self, file: int) -> bool:
+        """Says whether a file has one name, and is not known to be a symbolic link, a pipe or a device."""
+        entries = self.walk.entries
+        if file < len(entries):
+            return bool(entries["kind"][file] == EntryKind.FILE and entries["links"][file] <= 1)
+        return bool(self.small.rows["is_regular"][file - len(entries)])
+
     # Names
+
+    def file_name(self, file: int) -> str:
+        entries = len(self.walk.entries)
+        if file < entries:
+            return self.walk.entry_names[file]
+        return os.fsdecode(self.small.names.raw(file - entries))
 
     def name(self, folder: int) -> str:
         return self.walk.folder_names[folder]
 
     def relative_path(self, folder: int, file: int | None = None) -> str:
         names = [self.name(step) for step in self.lineage(folder)[1:]]
-        return "/".join(names if file is None else [*names, self.walk.entry_names[file]]) or "."
+        return "/".join(names if file is None else [*names, self.file_name(file)]) or "."
 
     def path(self, folder: int, file: int | None = None) -> str:
         if (folder, file) == (0, None):
@@ -136,10 +191,13 @@ class Tree:
         return posixpath.join(self.root, self.relative_path(folder, file))
 
     def place_of_entry(self, entry: int) -> Place:
-        return Place(int(self.walk.entries["folder"][entry]), int(entry))
+        holders = self.walk.entries["folder"]
+        is_entry = entry < len(holders)
+        folder = holders[entry] if is_entry else self.small.folders_of(np.array([entry - len(holders)]))[0]
+        return Place(int(folder), int(entry))
 
     def child(self, folder: int, name: str) -> Place | None:
-        """Finds the sub-folder or named entry of exactly this name."""
+        """Finds the sub-folder, entry or small file of exactly this name."""
         wanted = os.fsencode(name)
         children = self.children(folder)
         at = bisect_left(children, wanted, key=self.walk.folder_names.raw)
@@ -153,7 +211,10 @@ class Tree:
             )
             if at < rows.stop and names.raw(at) == wanted:
                 return Place(folder, at)
-        return None
+        rows = self.small.rows_in(slice(folder, folder + 1))
+        at = bisect_left(range(rows.stop), wanted, rows.start, key=self.small.names.raw)
+        found = at < rows.stop and self.small.names.raw(at) == wanted
+        return Place(folder, len(kinds) + at) if found else None
 
     def find(self, path: str) -> Place | None:
         """Finds the place with exactly this absolute path. `places.resolve` reads paths that people type."""
@@ -171,13 +232,13 @@ class Tree:
         """Returns what a place adds to the totals, which is 0 for a hard link counted under another name."""
         if place.file is None:
             return int(self.bytes[place.folder])
-        entry = self.walk.entries[place.file]
+        entry = self.entry(place.file)
         return int(entry["bytes"]) if entry["links"] <= 1 or place.file in self._links.payer else 0
 
     def last_write(self, place: Place) -> int:
         """Returns when a file, or the newest file in a folder, was written. It is 0 if that is unknown."""
         folder, file = place
-        return int(self.newest[folder] if file is None else self.walk.entries["written"][file])
+        return int(self.newest[folder] if file is None else self.entry(file)["written"])
 
     @cached_property
     def payers(self) -> Column:
@@ -254,11 +315,6 @@ class Tree:
     def large_files_in(self, folders: slice) -> Column:
         return self.large_files[_rows_in(self.large_files, self.entries_in(folders))]
 
-    def large_names_in(self, folders: slice) -> Column:
-        """Returns the entries of large files, ascending, with every name of a hard-linked one."""
-        rows = self.entries_in(folders)
-        return np.flatnonzero(np.isin(self.payers[rows], self.large_files, kind="table")) + int(rows.start)
-
     @cached_property
     def series(self) -> Column:
         """The entries that each stand for a series of rotated logs, ascending."""
@@ -268,30 +324,45 @@ class Tree:
         return self.series[_rows_in(self.series, self.entries_in(folders))]
 
     def is_series(self, place: Place) -> bool:
-        return place.file is not None and bool(self.walk.entries["kind"][place.file] == EntryKind.SERIES)
+        kinds, file = self.walk.entries["kind"], place.file
+        return file is not None and file < len(kinds) and bool(kinds[file] == EntryKind.SERIES)
 
     def series_length(self, series: Place) -> int:
         """How many files a series had when it was scanned."""
         return int(self.walk.entries["inode"][series.file])
 
+    def members(self, place: Place) -> Column:
+        """Returns the files of a series, in order of name. Any other place has none."""
+        if place.file is None or not self.is_series(place):
+            return np.zeros(0, np.intp)
+        return self._series_members(place.folder)[0][place.file]
+
     def series_of(self, place: Place) -> Place | None:
         """The series that a file is part of. The log that is still written to is part of none."""
-        if place.file is None or not len(self.series_in(slice(place.folder, place.folder + 1))):
-            return None
-        entries, rotation = self.walk.entries, rotation_of(self.walk.entry_names[place.file])
-        series = rotation and self.child(place.folder, rotation.series)
-        if not series or not self.is_series(series) or entries["links"][place.file] > 1:
-            return None
-        return series if entries["written"][place.file] <= entries["written"][series.file] else None
+        series = None if place.file is None else self._series_members(place.folder)[1].get(place.file)
+        return None if series is None else Place(place.folder, series)
 
     def apart_from_series(self, files: Column, series: Column) -> Column:
-        """Those of these files that are part of none of these series."""
-        folders, taken = self.walk.entries["folder"], set(series.tolist())
-        apart = np.ones(len(files), bool)
-        for at in np.flatnonzero(np.isin(folders[files], folders[series])).tolist() if taken else ():
-            whole = self.series_of(self.place_of_entry(files[at]))
-            apart[at] = whole is None or whole.file not in taken
-        return files[apart]
+        """Returns these files, less the members of these series."""
+        if not len(series):
+            return files
+        members = np.concatenate([self.members(self.place_of_entry(each)) for each in series.tolist()])
+        return files[~np.isin(files, members, kind="table")]
+
+    def _series_members(self, folder: int) -> tuple[dict[int, Column], dict[int, int]]:
+        """Returns the files of each series in a folder, and the series of each such file."""
+        if not len(series := self.series_in(slice(folder, folder + 1))):
+            return {}, {}
+        if folder not in self._members_by_folder:
+            by_name = series_in_folder(self, folder)
+            members = {each: by_name.get(self.file_name(each), series[:0]) for each in series.tolist()}
+            wholes = {file: each for each, files in members.items() for file in files.tolist()}
+            self._members_by_folder[folder] = members, wholes
+        return self._members_by_folder[folder]
+
+    @cached_property
+    def _members_by_folder(self) -> dict[int, tuple[dict[int, Column], dict[int, int]]]:
+        return {}
 
     def folders_in_state(self, state: State, folder: int = 0) -> Column:
         return np.flatnonzero(self.walk.folders["state"][self.subtree(folder)] == state) + folder
@@ -354,5 +425,4 @@ class Tree:
 
 
 def _rows_in(ascending: Column, span: slice) -> slice:
-    # Not searchsorted, which would first copy a table's column.
-    return slice(bisect_left(ascending, span.start), bisect_left(ascending, span.stop))
+    return rows_between(ascending, span.start, span.stop)

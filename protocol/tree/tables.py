@@ -1,4 +1,4 @@
-"""Holds what a walker found, as flat tables. Most files are only added up, so memory follows folders.
+"""Holds what a walker found, as flat tables. Only a few files need a full row, an entry.
 
 Folders are in pre-order with children sorted by name, so a subtree is the slice `[folder:end]`, and
 the other tables are sorted by folder. Files with several hard links are in `entries` alone: which
@@ -9,7 +9,7 @@ import os
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -17,6 +17,8 @@ from typing import Any
 import numpy as np
 from attrs import evolve, frozen
 from numpy.typing import NDArray
+
+from elbowroom.protocol.tree.small import SmallFiles
 
 Column = NDArray[Any]
 Table = NDArray[np.void]
@@ -60,8 +62,6 @@ ENTRY = np.dtype(
     ]
 )
 
-_NAMES_PER_PIECE = 4096
-
 
 @frozen
 class Names:
@@ -81,6 +81,13 @@ class Names:
 
     def raw(self, number: int) -> bytes:
         return self.packed[self._starts[number] : self._starts[number + 1] - 1]
+
+    def between(self, start: int, stop: int) -> bytes:
+        return self.packed[self._starts[start] : self._starts[stop]]
+
+    def pieces(self, start: int, stop: int) -> Iterator[bytes]:
+        """Yields packed names a few thousand at a time, since a search of one piece holds up every client."""
+        return (self.between(at, min(at + 4096, stop)) for at in range(start, stop, 4096))
 
     def split(self) -> list[bytes]:
         return self.packed.split(b"\0")[:-1]
@@ -116,15 +123,6 @@ class Names:
         return Names(self.packed[: self._starts[start]] + middle.packed + self.packed[self._starts[stop] :])
 
     @cached_property
-    def folded(self) -> list[str]:
-        """Returns every name, `fold`ed and between NULs, for searches to run over.
-
-        It is in pieces because a search holds the interpreter, and so every client, until it ends.
-        """
-        bounds = [*self._starts[:-1:_NAMES_PER_PIECE].tolist(), len(self.packed)]
-        return [fold("\0" + os.fsdecode(self.packed[start:end])) for start, end in pairwise(bounds)]
-
-    @cached_property
     def _starts(self) -> Column:
         return np.concatenate(([0], np.flatnonzero(np.frombuffer(self.packed, np.uint8) == 0) + 1))
 
@@ -146,11 +144,14 @@ class Walk:
     entries: Table
     entry_names: Names
     owners: Table
+    small: SmallFiles | None = None
+    """The files that have no entry. Only the daemon's walks of this machine keep them; others add them up."""
 
     @property
     def nbytes(self) -> int:
         tables = sum(table.nbytes for table in (self.folders, self.types, self.entries, self.owners))
-        return tables + len(self.folder_names.packed) + len(self.entry_names.packed)
+        names = len(self.folder_names.packed) + len(self.entry_names.packed)
+        return tables + names + (self.small.nbytes if self.small else 0)
 
     @classmethod
     def assemble(
@@ -162,6 +163,7 @@ class Walk:
         entries: Table,
         entry_names: Names,
         owners: Table,
+        small: SmallFiles | None,
     ) -> "Walk":
         """Takes over tables whose `extensions` may be repeated, unused or out of order."""
         used = np.zeros(len(extensions), bool)
@@ -169,12 +171,12 @@ class Walk:
         kept = sorted({b"", *(extensions[number] for number in np.flatnonzero(used).tolist())})
         numbers = {extension: number for number, extension in enumerate(kept)}
         renumbered = np.array([numbers.get(extension, 0) for extension in extensions], np.int32)
-        for table in (types, entries):
+        for table in (types, entries, *([small.rows] if small else [])):
             table["extension"] = renumbered[table["extension"]]
-        return cls(folders, folder_names, types, Names.of(kept), entries, entry_names, owners)
+        return cls(folders, folder_names, types, Names.of(kept), entries, entry_names, owners, small)
 
-    def with_entries(self, rows: Table, names: Sequence[bytes]) -> tuple["Walk", Column]:
-        """Returns a walk that names more of what it has already counted, and the new entries' numbers."""
+    def with_entries(self, rows: Table, names: Sequence[bytes]) -> "Walk":
+        """Returns a walk with further entries for what it has already counted."""
         folders, kinds = self.entries["folder"], self.entries["kind"]
 
         def key(entry: int) -> tuple[int, int, bytes]:
@@ -185,13 +187,19 @@ class Walk:
         before = [bisect_left(range(len(self.entries)), keys[row], key=key) for row in order]
         entries = np.insert(self.entries, before, rows[order])
         entry_names = self.entry_names.inserted(before, [names[row] for row in order])
-        return evolve(self, entries=entries, entry_names=entry_names), np.arange(len(before)) + before
+        return evolve(self, entries=entries, entry_names=entry_names)
 
     def without_entries(self, dropped: Column) -> "Walk":
         if not len(dropped):
             return self
         kept = np.delete(np.arange(len(self.entries)), dropped)
         return evolve(self, entries=self.entries[kept], entry_names=Names.of(self.entry_names.raws(kept)))
+
+
+def rows_between(ascending: Column, start: int, stop: int) -> slice:
+    """Finds the rows whose values are from `start` and below `stop`."""
+    # Not searchsorted, which would first copy a table's column.
+    return slice(bisect_left(ascending, start), bisect_left(ascending, stop))
 
 
 def spans_devices(entries: Table) -> bool:

@@ -4,8 +4,11 @@ import os
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
-# Files from this size are kept by name. A disk holds at most a million of them per terabyte.
+# Every tree knows the files from this size by name. A disk holds at most a million of them per terabyte.
 LARGE_FILE = 1024 * 1024
+
+# `stat` counts the room that a file takes in this unit on every system.
+BLOCK_BYTES = 512
 
 # No user has this id: POSIX keeps -1 to mean "no owner given".
 UNKNOWN_OWNER = 2**32 - 1
@@ -14,8 +17,8 @@ FileKind = Literal["installers", "disk_images", "archives", "logs", "dumps", "pa
 
 
 def allocated_bytes(status: os.stat_result) -> int:
-    """Returns the room that a file takes on disk. `stat` counts it in units of 512 bytes on every system."""
-    return status.st_blocks * 512
+    """Returns the room that a file takes on disk."""
+    return status.st_blocks * BLOCK_BYTES
 
 
 class State(IntEnum):
@@ -27,7 +30,7 @@ class State(IntEnum):
 
 
 class EntryKind(IntEnum):
-    """An entry's kind says why an entry is known by name."""
+    """What an entry stands for: a file, a series of files, or a place that the scan did not enter."""
 
     FILE = 0
     EXCLUDED = 1

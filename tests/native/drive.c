@@ -28,6 +28,7 @@ static Walk *start(const char *root) {
     APPEND(walk->plan.steps, steps);
     APPEND(walk->plan.notable, notable);
     walk->plan.large = 4096;
+    walk->plan.keeps_small = true;
     walk->root.name = root;
     walk->root.steps = first_steps;
     walk->root.step_count = 1;
