@@ -67,7 +67,9 @@ class WalkBuilder:
     One thread adds them, and any thread may `build`.
     """
 
-    def __init__(self, notable: Iterable[str] = (), large: int = LARGE_FILE, keeps_small: bool = False) -> None:
+    def __init__(
+        self, notable: Iterable[str] = (), large: int = LARGE_FILE, keeps_small: bool = False
+    ) -> None:
         self.cancelled = False
         """This is set when whoever is adding should stop."""
         self._notable = frozenset(map(os.fsencode, notable))
@@ -246,7 +248,9 @@ class WalkBuilder:
             entries[by_name],
             Names.of(map(entry_names.__getitem__, by_name.tolist())),
             owners[np.argsort(owners["folder"], kind="stable")],
-            _small_files(small, small_names, position[small_folders], len(folders)) if self._keeps_small else None,
+            _small_files(small, small_names, position[small_folders], len(folders))
+            if self._keeps_small
+            else None,
         )
 
     def _add_entry(self, name: bytes, *row: int) -> None:
@@ -294,7 +298,9 @@ class BuildingWalker:
 def _small_files(rows: Table, names: list[bytes], holders: Column, folders: int) -> SmallFiles:
     order = _order(holders, names)
     packed = Names.of(map(names.__getitem__, order.tolist())).packed
-    return SmallFiles(rows[order], CompressedNames.of(packed), np.bincount(holders, minlength=folders).astype("u4"))
+    return SmallFiles(
+        rows[order], CompressedNames.of(packed), np.bincount(holders, minlength=folders).astype("u4")
+    )
 
 
 def entry_order(entries: Table, names: list[bytes]) -> Column:

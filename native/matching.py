@@ -8,7 +8,9 @@ import numpy as np
 
 from elbowroom.native.walker import why_not_native
 from elbowroom.protocol.globs import name_runs, with_gaps
+from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.tables import Column, fold
+from elbowroom.protocol.tree.terms import EntryKind
 
 # The C matcher has a bit for each of a glob's characters, and one for its start.
 _LONGEST_IN_C = 63
@@ -28,6 +30,14 @@ class NameGlob:
         self._expression = re.compile(f"\0(?:{either})(?=\0)")
         in_c = why_not_native() is None and all(sum(map(len, runs)) <= _LONGEST_IN_C for runs in readings)
         self._tables = list(map(_table, readings)) if in_c else None
+
+    def files(self, tree: Tree, folders: slice) -> Column:
+        """Returns the files in these folders that fit, ascending, with every name of a hard-linked one."""
+        entries, rows, small = tree.walk.entries, tree.entries_in(folders), tree.small.rows_in(folders)
+        named = self.fits(tree.walk.entry_names.pieces(rows.start, rows.stop))
+        named &= entries["kind"][rows] == EntryKind.FILE
+        others = np.flatnonzero(self.fits(tree.small.names.between(small.start, small.stop)))
+        return np.concatenate((np.flatnonzero(named) + rows.start, others + (len(entries) + small.start)))
 
     def fits(self, pieces: Iterable[bytes]) -> Column:
         """Says of each name in these pieces, where each is ended by a NUL, whether it fits."""

@@ -1,9 +1,7 @@
 """Reads paths as people and agents type them, and writes them for replies. It consults only the tree."""
 
-import os
 import posixpath
 import unicodedata
-from contextlib import suppress
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import Scan
@@ -51,21 +49,8 @@ def resolve_folder(scan: Scan, given: str | None) -> int:
         EntryKind.MOUNT: "is another file system, which a scan does not cross",
         EntryKind.SNAPSHOT: "is a Btrfs snapshot, which a scan does not count",
         EntryKind.REPEAT: "is counted at another path of this scan",
-    }[EntryKind(scan.tree.walk.entries["kind"][file])]
+    }[EntryKind(scan.tree.entry(file)["kind"])]
     raise Refusal(f"path: {quoted(given)} {reason}.")
-
-
-def possible_paths(scan: Scan, given: str) -> list[str]:
-    """The absolute paths that a typed one may mean, if its last name is one that the tree lacks."""
-    paths: list[str] = []
-    for spelling in _spellings(given):
-        with suppress(Refusal, UnicodeEncodeError):
-            if names := _names_below_root(scan, spelling):
-                os.fsencode(names[-1])
-                folder = scan.tree.path(*_descend(scan.tree, names[:-1]))
-                forms = (names[-1], *(unicodedata.normalize(form, names[-1]) for form in ("NFC", "NFD")))
-                paths += (posixpath.join(folder, name) for name in forms)
-    return list(dict.fromkeys(paths))
 
 
 def _spellings(given: str) -> list[str]:
@@ -137,7 +122,8 @@ def _why_missing(tree: Tree, place: Place, name: str) -> str:
     near = (tree.name(child) for child in tree.children(place.folder)[:10_000])
     if lookalike := next((other for other in near if fold(other) == fold(name)), None):
         return f"{where} has no {quoted(name)}. Did you mean {quoted(lookalike)}?"
+    lacking = "" if tree.knows_every_file else "It has only totals of most files under 1 MiB. "
     return (
-        f"the scan has no {quoted(name)} in {where}. It knows folders, and files from 1 MiB; links are not "
-        "followed. Use find to look for a name, or rescan its parent if it is new."
+        f"the scan has no {quoted(name)} in {where}. {lacking}Links are not followed. "
+        "Use find to look for a name."
     )

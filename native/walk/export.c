@@ -167,7 +167,12 @@ static Level write_folder(Export *export, const Folder *folder, State state, int
 
 /* Writes the folders in pre-order. Returns false when out of memory. */
 bool export_tables(Walk *walk, Buffer tables[TABLE_COUNT]) {
-    Export export = {.tables = tables, .number = ++walk->exports, .extension_count = 1, .keeps_small = walk->plan.keeps_small,};
+    Export export = {
+        .tables = tables,
+        .number = ++walk->exports,
+        .extension_count = 1,
+        .keeps_small = walk->plan.keeps_small,
+    };
     Buffer *rows = &tables[FOLDER_ROWS];
     Buffer levels = {0};
     write_name(&tables[EXTENSION_NAMES], "");

@@ -96,8 +96,8 @@ static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments) {
     int keeps_small;
     PyObject *notable;
     PyObject *steps;
-    if (!PyArg_ParseTuple(arguments, "yiiLpO!O!", &root, &threads, &niceness, &large, &keeps_small, &PyList_Type, &notable,
-                          &PyList_Type, &steps)) {
+    if (!PyArg_ParseTuple(arguments, "yiiLpO!O!", &root, &threads, &niceness, &large, &keeps_small,
+                          &PyList_Type, &notable, &PyList_Type, &steps)) {
         return NULL;
     }
     if (threads < 1 || threads > MAX_THREADS) {
@@ -186,7 +186,8 @@ static PyObject *match(PyObject *Py_UNUSED(module), PyObject *arguments) {
     Py_ssize_t accepts_size;
     unsigned long long stars;
     Glob glob;
-    if (!PyArg_ParseTuple(arguments, "y#y#KI", &names, &size, &accepts, &accepts_size, &stars, &glob.length)) {
+    if (!PyArg_ParseTuple(arguments, "y#y#KI", &names, &size, &accepts, &accepts_size, &stars,
+                          &glob.length)) {
         return NULL;
     }
     if (accepts_size != sizeof glob.accepts || glob.length >= 64) {

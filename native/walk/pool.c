@@ -25,8 +25,9 @@ Walk *walk_new(int threads) {
 }
 
 static void free_worker(Worker *worker) {
-    Buffer *buffers[] = {&worker->pending, &worker->descent, &worker->children, &worker->entries,
-                         &worker->tallied, &worker->types,   &worker->steps,    &worker->owners, &worker->small};
+    Buffer *buffers[] = {&worker->pending, &worker->descent, &worker->children,
+                         &worker->entries, &worker->tallied, &worker->types,
+                         &worker->steps,   &worker->owners,  &worker->small};
     for (size_t at = 0; at < sizeof buffers / sizeof *buffers; at++) {
         buffer_free(buffers[at]);
     }

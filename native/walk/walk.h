@@ -156,7 +156,7 @@ typedef struct {
     Buffer steps;            /* Step */
     Buffer notable;          /* const char *, sorted */
     Buffer notable_patterns; /* NamePattern */
-    int64_t large; /* At most 1 MiB, so that a smaller file fits a SmallFile. */
+    int64_t large;           /* At most 1 MiB, so that a smaller file fits a SmallFile. */
     bool keeps_small;
     int niceness; /* Added to each thread's, where threads have their own. */
 } WalkPlan;

@@ -92,7 +92,7 @@ class Scan:
     resolving a path needs no I/O.
     """
     exclude: tuple[str, ...] = field(default=(), eq=False)
-    """The user's exclusions, which also bind whoever reads a folder's small files later."""
+    """The user's exclusions, which also bind whoever lists a folder again."""
     inspection: object = field(default=None, eq=False, repr=False)
     """This holds the cleanup rules that apply to the tree, and what they found.
 

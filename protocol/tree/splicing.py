@@ -58,7 +58,9 @@ def spliced(tree: Tree, edits: Edits) -> tuple[Walk, Column]:
         return _joined(runs, [getattr(run.walk, name) for run in runs], spans, renumbered), spans
 
     entries, spans = table("entries")
-    entry_names = (run.walk.entry_names.between(at.start, at.stop) for run, at in zip(runs, spans, strict=True))
+    entry_names = (
+        run.walk.entry_names.between(at.start, at.stop) for run, at in zip(runs, spans, strict=True)
+    )
     walk = Walk(
         _folders(tree, edits, runs, numbers, tops),
         Names(b"".join(map(_folder_names, runs))),
@@ -161,11 +163,15 @@ def _small_files(runs: list[_Run], renumbered: dict[Walk, Column]) -> SmallFiles
         CompressedNames.joined(
             (small.names, span.start, span.stop) for small, span in zip(sources, spans, strict=True)
         ),
-        np.concatenate([small.counts[run.start : run.stop] for small, run in zip(sources, runs, strict=True)]),
+        np.concatenate(
+            [small.counts[run.start : run.stop] for small, run in zip(sources, runs, strict=True)]
+        ),
     )
 
 
-def _joined(runs: list[_Run], tables: list[Table], spans: list[slice], renumbered: dict[Walk, Column]) -> Table:
+def _joined(
+    runs: list[_Run], tables: list[Table], spans: list[slice], renumbered: dict[Walk, Column]
+) -> Table:
     """Joins a span of each run's table, with the new numbers of folders and extensions."""
     joined = _concatenated([table[span] for table, span in zip(tables, spans, strict=True)])
     columns, at = joined.dtype.names or (), 0

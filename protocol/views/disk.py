@@ -14,7 +14,7 @@ from elbowroom.protocol.tree.terms import FileKind
 from elbowroom.protocol.units import Duration
 from elbowroom.protocol.views import Nothing, PathArguments, Text, View, optional
 
-Order = Literal["size", "name", "files", "age"]
+Order = Literal["size", "name", "files", "age", "apparent"]
 RowKind = Literal["folder", "file", "series", "mount", "snapshot", "repeat", "excluded"]
 TileKind = Literal["folder", "file", "folders", "files"]
 
@@ -58,6 +58,8 @@ class ScanState:
     """The part of `bytes` that is on the root's own file system."""
     whole_volume: bool
     local: bool
+    every_file: bool
+    """This is false for a snapshot, an import or an ssh scan, which only add up most files under 1 MiB."""
     started: float
     dated: float
     seconds: float
@@ -150,6 +152,8 @@ class Row:
     """This is true if anything in the folder is unread."""
     state: Literal["listed", "unreadable", "pending"] | None = optional()
     opens: bool | None = optional()
+    apparent: int = optional(0)
+    """The length of a file, or the sum of those in a folder."""
 
 
 @frozen
@@ -179,7 +183,7 @@ class Outline:
     rows: list[Row]
     more: Remainder
     small: Remainder
-    """The files that have no row, which `small_files` lists."""
+    """The files that the tree only adds up: those under 1 MiB, in a snapshot, an import or an ssh scan."""
 
 
 @frozen
@@ -187,7 +191,7 @@ class SmallFileRows:
     rows: list[Row]
     more: Remainder
     complete: bool
-    """This is false if the folder has too many files to read."""
+    """This is always true."""
 
 
 @frozen

@@ -68,7 +68,9 @@ def command(
         check_can_cross_mounts(root)
     if cross_mounts is not None:
         config = evolve(config, cross_mounts=cross_mounts)
-    scanning = ScanJob(root, config, load_catalogue(home), every_file=bool(destination), piped=bool(pipe))
+    scanning = ScanJob(
+        root, config, load_catalogue(home), every_file=bool(destination), keeps_small=False, piped=bool(pipe)
+    )
 
     # These load while the walker's threads are at work.
     from elbowroom.protocol.tree.terms import State
@@ -80,7 +82,7 @@ def command(
     from elbowroom.services.disk.replies.survey import Survey
 
     wait_with_progress(scanning.walker)
-    scan = scanning.as_walked()
+    scan = scanning.so_far()
     del scanning  # Frees the walker's memory before the tree's columns are computed.
     if destination:
         from elbowroom.services.disk.sources.ncdu_export import export

@@ -1,19 +1,24 @@
 """Selects folders and files from a tree. `replies.listings` turns a selection into text."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from elbowroom.native.matching import NameGlob
 from elbowroom.protocol.errors import Refusal
-from elbowroom.protocol.globs import name_expression
 from elbowroom.protocol.text import quoted, unescape
 from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.tree.memo import remembered
-from elbowroom.protocol.tree.tables import Column, Names, fold
+from elbowroom.protocol.tree.tables import Column, Names
+from elbowroom.protocol.tree.terms import LARGE_FILE
 
 # No file name is longer than 255 bytes, so no sensible pattern comes near this.
 MAX_PATTERN = 1000
+
+# No reply has more rows than this, so the matches after them are left unsorted.
+_MOST_SORTED = 20_000
 
 # A folder with this much of its weight in one child says little that the child does not.
 _DOMINANT_SHARE = 2 / 3
@@ -22,7 +27,7 @@ _DOMINANT_SHARE = 2 / 3
 class RankedPlaces(NamedTuple):
     """The places that matched a query, largest first.
 
-    `files` holds an entry's number, or -1 for the folder itself.
+    `files` holds a file's number, or -1 for the folder itself.
     """
 
     folders: Column
@@ -36,12 +41,12 @@ class RankedPlaces(NamedTuple):
         A file's further name weighs nothing if its bytes are already among these places.
         """
         files = folders[:0] if files is None else files
-        weights = np.concatenate(
-            (weights, tree.walk.entries["bytes"][files] * _counted(tree, folders, files))
-        )
-        order = np.argsort(-weights, kind="stable")
+        sizes = tree.column("bytes", files)
+        sizes[_repeated(tree, folders, files)] = 0
+        weights = np.concatenate((weights, sizes))
+        order = _largest_first(weights)
         return cls(
-            np.concatenate((folders, tree.walk.entries["folder"][files]))[order],
+            np.concatenate((folders, tree.column("folder", files)))[order],
             np.concatenate((np.full(len(folders), -1), files))[order],
             weights[order],
         )
@@ -55,19 +60,34 @@ class RankedPlaces(NamedTuple):
         return Place(int(self.folders[rank]), None if file < 0 else file)
 
 
-def _counted(tree: Tree, folders: Column, files: Column) -> Column:
-    """Says of each entry whether its file is new: not an earlier entry's, nor charged within the folders."""
-    if not (tree.walk.entries["links"][files] > 1).any():
-        return np.ones(len(files), bool)
-    first = np.zeros(len(files), bool)
-    first[np.unique(tree.payers[files], return_index=True)[1]] = True
-    elsewhere = (tree.payers[files] != files) & _lie_within(tree, tree.payers[files], tree.outermost(folders))
-    counted: Column = first & ~elsewhere
-    return counted
+def _largest_first(weights: Column) -> Column:
+    """Returns an order of the weights in which the first `_MOST_SORTED` descend, with ties as they were."""
+    if len(weights) <= _MOST_SORTED:
+        return np.argsort(-weights, kind="stable")
+    least = np.partition(weights, -_MOST_SORTED)[-_MOST_SORTED]
+    above = np.flatnonzero(weights > least)
+    parts = (np.flatnonzero(weights == least), np.flatnonzero(weights < least))
+    return np.concatenate((above[np.argsort(-weights[above], kind="stable")], *parts))
+
+
+def _repeated(tree: Tree, folders: Column, files: Column) -> Column:
+    """Returns the positions of the hard links whose file is an earlier one's, or charged within the folders."""
+    named = np.flatnonzero(files < len(tree.walk.entries))
+    linked = named[tree.walk.entries["links"][files[named]] > 1]
+    if not len(linked):
+        return linked
+    payers = tree.payers[files[linked]]
+    first = np.zeros(len(linked), bool)
+    first[np.unique(payers, return_index=True)[1]] = True
+    elsewhere = (payers != files[linked]) & _lie_within(tree, payers, tree.outermost(folders))
+    repeated: Column = linked[~first | elsewhere]
+    return repeated
 
 
 def _lie_within(tree: Tree, files: Column, outermost: Column) -> Column:
-    holders = tree.walk.entries["folder"][files]
+    if not len(outermost):
+        return np.zeros(len(files), bool)
+    holders = tree.column("folder", files)
     inside_until = np.concatenate(([0], tree.end[outermost]))
     inside: Column = holders < inside_until[np.searchsorted(outermost, holders, "right")]
     return inside
@@ -102,10 +122,30 @@ def heaviest_folders(
 def largest_files(
     tree: Tree, folder: int, min_size: int, written_before: float | None = None
 ) -> RankedPlaces:
-    files = tree.large_files_in(tree.subtree(folder))
-    return RankedPlaces.of(
-        tree, files[:0], files[:0], narrowed(tree, files, files[:0], min_size, written_before)
-    )
+    span = tree.subtree(folder)
+    files = tree.counted_files_in(span) if tree.knows_every_file else tree.large_files_in(span)
+    return ranked_files(tree, narrowed(tree, files, files[:0], min_size, written_before))
+
+
+def few_largest_files(tree: Tree, folder: int, wanted: int) -> RankedPlaces:
+    """Ranks enough of a subtree's files to hold the `wanted` largest. The large ones mostly do, and are few."""
+    large = ranked_files(tree, tree.large_files_in(tree.subtree(folder)))
+    suffice = large.matched >= wanted and large.weights[wanted - 1] >= LARGE_FILE
+    return large if suffice or not tree.knows_every_file else largest_files(tree, folder, 0)
+
+
+def small_files(tree: Tree, folder: int) -> Column:
+    """Returns a folder's own files under 1 MiB, with each series of rotated logs in place of its files."""
+    if not tree.knows_every_file:
+        raise Refusal("This tree is saved, imported or remote, so it has only totals of files under 1 MiB.")
+    here = slice(folder, folder + 1)
+    files, series = tree.files_in(here), tree.series_in(here)
+    files = files[np.maximum(tree.column("bytes", files), tree.column("apparent", files)) < LARGE_FILE]
+    return np.concatenate((tree.apart_from_series(files, series), series))
+
+
+def ranked_files(tree: Tree, files: Column) -> RankedPlaces:
+    return RankedPlaces.of(tree, files[:0], files[:0], files)
 
 
 def cold_folders(tree: Tree, folder: int, written_before: float, min_size: int) -> RankedPlaces:
@@ -119,7 +159,7 @@ def cold_folders(tree: Tree, folder: int, written_before: float, min_size: int) 
 def named(
     tree: Tree, folder: int, pattern: str, min_size: int = 0, written_before: float | None = None
 ) -> RankedPlaces:
-    """Selects the folders, large files and series that fit a glob. A match inside another is part of it."""
+    """Selects the folders, files and series that fit a glob. A match inside another is part of it."""
     return outermost(tree, *every_named(tree, folder, pattern, min_size, written_before))
 
 
@@ -133,41 +173,44 @@ def outermost(tree: Tree, folders: Column, files: Column) -> RankedPlaces:
 def every_named(
     tree: Tree, folder: int, pattern: str, min_size: int = 0, written_before: float | None = None
 ) -> tuple[Column, Column]:
-    """Returns the folders, and the large files and series, that fit a glob, even inside one another."""
+    """Returns the folders, and the files and series, that fit a glob, even inside one another."""
     span = tree.subtree(folder)
-    hits = _matches(tree.walk.folder_names, _expression(pattern))[span] & (tree.bytes[span] >= min_size)
+    hits = _compiled(pattern).fits(tree.walk.folder_names.pieces(span.start, span.stop))
+    hits &= tree.bytes[span] >= min_size
     if written_before is not None:
         hits &= _cold(tree, span, written_before)
     hits[0] = False
     files = narrowed(tree, *named_files(tree, span, pattern), min_size, written_before)
-    return np.flatnonzero(hits) + folder, files
+    return np.flatnonzero(hits) + folder, files.astype(np.int32)
 
 
 def named_files(tree: Tree, span: slice, pattern: str) -> tuple[Column, Column]:
-    """Returns the large files, and the series, that fit a glob. `app.log.[0-9]*` fits `app.log.*`."""
-    expression, names = _expression(pattern), tree.walk.entry_names
-    files, series = tree.large_names_in(span), tree.series_in(span)
-    if _glob(pattern).endswith("/") or not len(files) + len(series):
-        return files[:0], series[:0]
-    fitting = _matches(names, expression)
-    if len(series) and re.search(r"[*?[]", pattern):
-        samples = (name.replace(b"*", b"1", 1).rstrip(b"*") for name in names.raws(series))
-        fitting[series] |= _matches(Names.of(samples), expression)
-    return files[fitting[files]], series[fitting[series]]
+    """Returns the files, and the series, that fit a glob.
+
+    A series fits by its own name, or if all its files do. Otherwise those that fit are matches themselves.
+    """
+    glob, series = _compiled(pattern), tree.series_in(span)
+    if _glob(pattern).endswith("/"):
+        return series[:0], series[:0]
+    files = glob.files(tree, span)
+    fitting = glob.fits([Names.of(tree.walk.entry_names.raws(series)).packed])
+    for at in np.flatnonzero(~fitting).tolist() if len(files) else ():
+        members = tree.members(tree.place_of_entry(series[at]))
+        fitting[at] = (files[files.searchsorted(members).clip(max=len(files) - 1)] == members).all()
+    return files, series[fitting]
 
 
 def narrowed(
     tree: Tree, files: Column, series: Column, min_size: int, written_before: float | None
 ) -> Column:
-    """Returns the entries that are large and old enough. A series that is stands in for its files."""
+    """Returns the files that are large and old enough. A series that is so stands in for its files."""
 
     def passing(rows: Column) -> Column:
-        entries = tree.walk.entries
-        passes = entries["bytes"][rows] >= min_size
+        if min_size:
+            rows = rows[tree.column("bytes", rows) >= min_size]
         if written_before is not None:
-            passes &= _before(entries["written"][rows], written_before)
-        kept: Column = rows[passes]
-        return kept
+            rows = rows[_before(tree.column("written", rows), written_before)]
+        return rows
 
     series = passing(series)
     return np.concatenate((tree.apart_from_series(passing(files), series), series))
@@ -187,22 +230,9 @@ def _glob(pattern: str) -> str:
     return pattern.strip().removeprefix("**/").removeprefix("*/").removesuffix("/**").removesuffix("/*")
 
 
-def _expression(pattern: str) -> re.Pattern[str]:
-    return _compile(_glob(pattern).rstrip("/"))
-
-
-def _matches(names: Names, expression: re.Pattern[str]) -> Column:
-    """Returns which names fit an expression.
-
-    It takes one pass in C, replacing each name that fits by "/", which no name starts with.
-    """
-    pieces = (expression.sub("\0/", piece)[1:].encode(errors="replace") for piece in names.folded)
-    marked = np.frombuffer(b"".join([b"\0", *pieces]), np.uint8)
-    fitting: Column = marked[np.flatnonzero(marked == 0)[:-1] + 1] == ord("/")
-    return fitting
-
-
-def _compile(glob: str) -> re.Pattern[str]:
+@lru_cache(4)
+def _compiled(pattern: str) -> NameGlob:
+    glob = _glob(pattern).rstrip("/")
     if len(glob) > MAX_PATTERN:
         raise Refusal(f"pattern: it may be at most {MAX_PATTERN:,} characters long.")
     if not glob or "/" in glob:
@@ -210,11 +240,7 @@ def _compile(glob: str) -> re.Pattern[str]:
             f"pattern: {quoted(glob)} cannot match a name. Give one name or glob, like node_modules or "
             "*.iso, and put the folder to search in path."
         )
-    name = fold(unescape(glob)).replace("\0", "/")
-    fitting = name_expression(name, "\0")
-    if "[" in name:  # A name such as `Film [1080p].mkv` stands for itself too.
-        fitting = f"(?:{re.escape(name)}|{fitting})"
     try:
-        return re.compile(f"\0{fitting}(?=\0)")
+        return NameGlob(unescape(glob))
     except re.error as error:
         raise Refusal(f"pattern: {quoted(glob)} is not a glob ({error.msg}).") from None

@@ -4,7 +4,7 @@ from attrs import frozen
 
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.terms import FileKind
-from elbowroom.services.cleanup.files.kinds import KINDS
+from elbowroom.services.cleanup.finding.kinds import KINDS
 from elbowroom.services.disk import queries
 from elbowroom.services.disk.queries import RankedPlaces
 
@@ -23,11 +23,12 @@ def matching(tree: Tree, folder: int, search: Search) -> RankedPlaces:
     if search.pattern is not None and search.kind is None:
         return queries.named(tree, folder, search.pattern, search.min_size, search.written_before)
     span = tree.subtree(folder)
-    files, series = tree.large_files_in(span), tree.series_in(span)
-    if search.pattern is not None:
+    if search.pattern is None:
+        files, series = tree.counted_files_in(span), tree.series_in(span)
+    else:
         files, series = queries.named_files(tree, span, search.pattern)
     if search.kind:
         files = KINDS[search.kind].select(tree, files)
         series = series[: None if search.kind == "logs" else 0]
     chosen = queries.narrowed(tree, files, series, search.min_size, search.written_before)
-    return RankedPlaces.of(tree, chosen[:0], chosen[:0], chosen)
+    return queries.ranked_files(tree, chosen)

@@ -8,7 +8,6 @@ import anyio
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.messages.verdicts import GetMarks
-from elbowroom.services.cleanup.files.naming import with_marked_files
 from elbowroom.services.disk.replies.survey import Survey
 from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.toolkit.scans import scan_of
@@ -30,6 +29,4 @@ async def survey_of(scan: Scan, mesh: Mesh) -> Survey:
     marks = None
     with anyio.move_on_after(_MARKS_TIMEOUT), suppress(Refusal):
         marks = await mesh.ask(GetMarks(scan.root, scan))
-    if marks:
-        scan = await anyio.to_thread.run_sync(with_marked_files, scan, marks)
     return Survey(scan, time.time(), marks)

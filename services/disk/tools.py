@@ -6,16 +6,15 @@ from functools import partial
 from typing import Any, Literal
 
 import anyio
-from attrs import evolve, frozen
+from attrs import frozen
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.fields import argument
 from elbowroom.protocol.messages.disk import GetScan, Rescan
 from elbowroom.protocol.messages.duplicates import GetDuplicates
-from elbowroom.protocol.places import resolve_folder
+from elbowroom.protocol.places import resolve, resolve_folder
 from elbowroom.protocol.tree.terms import FileKind
 from elbowroom.protocol.units import YEAR, Duration, Size
-from elbowroom.services.cleanup.files.naming import locate
 from elbowroom.services.disk.accounting.host_facts import host_facts
 from elbowroom.services.disk.accounting.inodes import inode_warnings
 from elbowroom.services.disk.accounting.measuring import accounts_of
@@ -161,8 +160,7 @@ class FindArguments(Budgeted):
 
 @tool("disk")
 async def find(arguments: FindArguments, call: Call) -> str:
-    """Folders, files from 1 MiB and series of rotated logs, by name, kind or age, with the total of all
-    matches."""
+    """Folders, files and series of rotated logs, by name, kind or age, with the total of all matches."""
     if arguments.pattern is None and arguments.kind is None and arguments.older_than is None:
         raise Refusal("The argument pattern is required, unless kind or older_than is given.")
     listing = partial(listings.find, older_than=arguments.older_than, kind=arguments.kind)
@@ -202,11 +200,12 @@ async def explain(arguments: ExplainArguments, call: Call) -> str:
 
 async def _explain(call: Call, path: str | None, budget: Budget) -> str:
     survey = await survey_for(call)
-    scan, place = await compute(locate, survey.scan, path)
+    scan = survey.scan
+    place = await compute(resolve, scan, path)
     facts = await anyio.to_thread.run_sync(host_facts, scan, place, abandon_on_cancel=True)
     if scan.local and call.mesh.serves(GetDuplicates):
         facts += known_copies(await call.mesh.ask(GetDuplicates(scan.root)), scan.tree, place)
-    return await compute(explanation, evolve(survey, scan=scan), place, budget, facts)
+    return await compute(explanation, survey, place, budget, facts)
 
 
 @frozen
@@ -240,8 +239,8 @@ async def rescan(arguments: RescanArguments, call: Call) -> str:
     before = await scan_of(call)
     if before.status == "scanning":
         return budget.fit(0, lambda _: "The first scan is still running, so nothing is out of date yet.")
-    located, place = await compute(locate, before, arguments.path)
-    if await anyio.to_thread.run_sync(is_still_skipped, located, place):
+    place = await compute(resolve, before, arguments.path)
+    if await anyio.to_thread.run_sync(is_still_skipped, before, place):
         return await _explain(call, arguments.path, budget.noting("Nothing was rescanned."))
     folder = place.folder
     ticket = await call.mesh.ask(Rescan(before.root, before.tree.path(folder) if folder else None, asked))

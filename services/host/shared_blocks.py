@@ -56,7 +56,7 @@ class SharedBlocks:
     tree: Tree
 
     def within(self, tree: Tree, place: Place) -> Table:
-        """Returns the shares of a place in this tree, or in a copy of it that names some small files too."""
+        """Returns the shares of a place in this tree, or in a later state of it."""
         own = place if place.file is None or tree is self.tree else self.tree.find(tree.path(*place))
         if own is None or not len(self.shares):
             return NO_SHARES

@@ -11,11 +11,10 @@ from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.text import escape
 from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.views.marks import Marks, ShownMark
-from elbowroom.services.cleanup.files.naming import with_marked_files
 
 
 def shown_marks(scan: Scan, in_force: tuple[Mark, ...]) -> Marks:
-    tree = with_marked_files(scan, in_force).tree
+    tree = scan.tree
     marking = Marking.of(tree, in_force)
     rows = [_shown(mark, tree.size(place), _members(tree, place)) for place, mark in marking.marks.items()]
     if marking.above and Place(0) not in marking.marks:

@@ -55,6 +55,7 @@ class Ancestry(NamedTuple):
             folders=folders,
             folder_names=walk.folder_names.spliced(0, 1, Names.of(map(os.fsencode, ["", *names]))),
             types=types,
+            small=None,
             entries=entries,
             entry_names=Names(Names.of(name for _, name in seen).packed + walk.entry_names.packed),
         )

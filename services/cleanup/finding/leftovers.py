@@ -15,9 +15,9 @@ from elbowroom.protocol.tree.tables import Column
 from elbowroom.protocol.tree.terms import LARGE_FILE
 from elbowroom.protocol.units import DAY, MONTH
 from elbowroom.services.cleanup.catalogue.rules import Leftover
-from elbowroom.services.cleanup.files.kinds import CRASH_DUMPS, KINDS, NamePattern
 from elbowroom.services.cleanup.finding.findings import Findings, ProtectedPath, Target
 from elbowroom.services.cleanup.finding.index import within
+from elbowroom.services.cleanup.finding.kinds import CRASH_DUMPS, KINDS, NamePattern
 
 _DOWNLOADS = re.compile(r"/downloads?/", re.IGNORECASE)
 

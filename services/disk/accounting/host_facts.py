@@ -21,7 +21,7 @@ def host_facts(scan: Scan, place: Place) -> list[str]:
     if not scan.local:
         return []
     tree, path = scan.tree, scan.tree.path(*place)
-    if place.file is not None and tree.walk.entries["kind"][place.file] == EntryKind.MOUNT:
+    if place.file is not None and tree.entry(place.file)["kind"] == EntryKind.MOUNT:
         return _about_mount(path, tree.root)
     if path not in scan.volume_tops:
         return _about_package(path)

@@ -168,9 +168,10 @@ class Comparison:
         rows = before.entries_in(slice(earlier, earlier + 1))
         mounts = np.flatnonzero(before.walk.entries["kind"][rows] == EntryKind.MOUNT) + rows.start
         now = (self.after.child(folder, before.walk.entry_names[entry]) for entry in mounts)
-        kinds = self.after.walk.entries["kind"]
         return any(
-            place is None or (place.file is not None and kinds[place.file] == EntryKind.FILE) for place in now
+            place is None
+            or (place.file is not None and self.after.entry(place.file)["kind"] == EntryKind.FILE)
+            for place in now
         )
 
     def newly_counted(self, folder: int) -> int:

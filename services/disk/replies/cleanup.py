@@ -144,7 +144,7 @@ def _target_row(survey: Survey, item: Item) -> str:
         shown_path(survey.tree, folder, file) + ("/" if file is None else ""),
         target.label,
         item.verdict,
-        survey.age(survey.last_write(folder) if file is None else survey.tree.walk.entries["written"][file]),
+        survey.age(survey.last_write(folder) if file is None else survey.tree.entry(file)["written"]),
         series_mark(len(members_of(survey.scan, item.place))),
         f"project:{survey.age(project)}" if project else None,
         f"{format_size(shared)} more is hard-linked elsewhere" if shared else None,

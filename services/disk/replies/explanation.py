@@ -63,18 +63,21 @@ def _about_folder(survey: Survey, folder: int, host_facts: Sequence[str]) -> Ite
     if types := main_types(survey, folder):
         yield f"Main types: {', '.join(types)}."
     children = tree.children(folder)
-    for noun, selection in (
-        ("sub-folder", queries.RankedPlaces.of(tree, children, tree.bytes[children])),
-        ("large file", queries.largest_files(tree, folder, 0)),
+    files = queries.few_largest_files(tree, folder, _EXAMPLES)
+    for noun, selection, count in (
+        ("sub-folder", queries.RankedPlaces.of(tree, children, tree.bytes[children]), len(children)),
+        ("file", files, tree.files[folder])
+        if tree.knows_every_file
+        else ("large file", files, files.matched),
     ):
         if shown := min(selection.matched, _EXAMPLES):
-            yield f"Largest {shown} of {counted(selection.matched, noun)}:"
+            yield f"Largest {shown} of {counted(count, noun)}:"
             yield from (survey.row(selection.place(rank)) for rank in range(shown))
 
 
 def _about_entry(survey: Survey, file: int) -> Iterator[str]:
     entries = survey.tree.walk.entries
-    entry = entries[file]
+    entry = survey.tree.entry(file)
     if entry["kind"] == EntryKind.MOUNT:
         yield "Another file system is mounted here. It was not scanned."
         return

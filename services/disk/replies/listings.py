@@ -1,6 +1,5 @@
 """Writes the replies that are lists: `top`, `types`, `find` and `aged`."""
 
-import posixpath
 from collections.abc import Callable
 from functools import cache
 from typing import Literal
@@ -9,22 +8,16 @@ import numpy as np
 from attrs import evolve
 
 from elbowroom.protocol.errors import Refusal
-from elbowroom.protocol.marks import mark_label
 from elbowroom.protocol.places import shown_path
-from elbowroom.protocol.text import counted, escape, quoted
+from elbowroom.protocol.text import counted, quoted
 from elbowroom.protocol.tree.terms import FileKind
 from elbowroom.protocol.units import format_age, format_size
-from elbowroom.services.cleanup.files.small import MOST_LISTED, small_files
 from elbowroom.services.disk import queries
-from elbowroom.services.disk.replies.survey import DATA_NOTICE, Survey, columns, series_mark, share, type_name
+from elbowroom.services.disk.replies.survey import DATA_NOTICE, Survey, columns, share, type_name
 from elbowroom.services.disk.search import Search, matching
 from elbowroom.services.toolkit.budget import Budget, tally
 
 _NARROW = "Raise limit or token_budget, or narrow with path"
-
-_SMALL_FILES = (
-    "Files under 1 MiB are not searched, except as a series of rotated logs: see top(kind=small_files)."
-)
 
 
 def top_folders(
@@ -59,44 +52,24 @@ def top_files(
 ) -> str:
     selection = queries.largest_files(survey.tree, folder, min_size, _cutoff(survey, folder, older_than))
     about = (
-        f"Largest files in {_scope(survey, folder)}{_from(min_size)}{_idle(older_than)}: "
-        f"{_total(selection)}. Files under 1 MiB are not known by name: see kind=small_files."
+        f"Largest files in {_scope(survey, folder)}{_from(min_size)}{_idle(older_than)}: {_total(selection)}."
     )
-    return _places(survey, about, selection, budget)
+    return _places(survey, about, selection, budget.noting(*survey.names_caveat(min_size)))
 
 
 def top_small_files(
     survey: Survey, folder: int, min_size: int, budget: Budget, older_than: int | None = None
 ) -> str:
-    """Lists a folder's own small files, which are read from the disk for this reply. Blocking."""
-    listed, cutoff = small_files(survey.scan, folder), _cutoff(survey, folder, older_than)
-    rows = [
-        row for row in listed.rows if row.bytes >= min_size and (cutoff is None or 0 < row.written <= cutoff)
-    ]
-    marks = {mark.path: mark_label(mark) for mark in survey.marks or ()}
-
-    def row(rank: int) -> str:
-        name, size, written, files = rows[rank]
-        path = posixpath.join(survey.tree.path(folder), name)
-        shown = posixpath.relpath(path, survey.tree.root)
-        shown = escape("./" + shown if shown.startswith("~") else shown)
-        return columns(format_size(size), shown, series_mark(files), survey.age(written), marks.get(path))
-
-    def rest(shown: int) -> str:
-        return (
-            f"They hold {format_size(sum(row.bytes for row in rows[shown:]))}. Raise limit or token_budget."
-        )
-
-    total = (
-        f"{format_size(sum(row.bytes for row in rows))} in {counted(sum(row.files for row in rows), 'file')}"
-    )
+    """Lists a folder's own small files."""
+    tree = survey.tree
+    files = queries.small_files(tree, folder)
+    chosen = queries.narrowed(tree, files, files[:0], min_size, _cutoff(survey, folder, older_than))
+    selection = queries.ranked_files(tree, chosen)
     about = (
         f"Files under 1 MiB, and whole series of rotated logs, directly in {survey.heading(folder)}"
-        f"{_from(min_size)}{_idle(older_than)}, read just now: {total}. Sub-folders are not included."
+        f"{_from(min_size)}{_idle(older_than)}: {_total(selection)}. Sub-folders are not included."
     )
-    if not listed.complete:
-        budget = budget.noting(f"PARTIAL: only {MOST_LISTED:,} of the folder's files were read.")
-    return _listing(about, len(rows), row, budget, rest)
+    return _places(survey, about, selection, budget)
 
 
 def types(survey: Survey, folder: int, budget: Budget) -> str:
@@ -147,7 +120,7 @@ def find(
     else:
         about += "none. One glob, with no {a,b}, must fit a whole name: try *part*."
     by_name = " Kinds are judged by name." if kind else ""
-    return _places(survey, f"{about}{by_name} {_SMALL_FILES}", selection, budget)
+    return _places(survey, about + by_name, selection, budget.noting(*survey.names_caveat(min_size)))
 
 
 def aged(survey: Survey, folder: int, older_than: int, min_size: int, budget: Budget) -> str:

@@ -46,7 +46,7 @@ def overview(
         *gaps_on_other_volumes(survey.scan),
     ]
     types = main_types(survey, 0)
-    files = queries.largest_files(survey.tree, 0, 0)
+    files = queries.ranked_files(survey.tree, survey.tree.large_files)
 
     def render(detail: int) -> str:
         lines, unnamed = digest.render(detail)

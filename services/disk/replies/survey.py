@@ -91,7 +91,7 @@ class Survey:
 
     def size(self, place: Place) -> int:
         folder, file = place
-        return int(self.tree.bytes[folder] if file is None else self.tree.walk.entries["bytes"][file])
+        return int(self.tree.bytes[folder] if file is None else self.tree.entry(file)["bytes"])
 
     def row(self, place: Place) -> str:
         """Formats a folder or a file as listings show it."""
@@ -103,7 +103,7 @@ class Survey:
                 sparse_mark(tree.bytes[folder], tree.apparent[folder]),
             ]
         else:
-            entry = tree.walk.entries[file]
+            entry = tree.entry(file)
             marks = [
                 series_mark(tree.series_length(place)) if tree.is_series(place) else None,
                 self.cold_mark(entry["written"]),
@@ -156,6 +156,13 @@ class Survey:
         if not notes and age - scan.seconds >= _STALE_AFTER:
             notes.append(f"This scan is {format_age(age)} old; rescan refreshes it.")
         return notes
+
+    def names_caveat(self, min_size: int = 0) -> list[str]:
+        """Says that a search for files from `min_size` misses some, if the tree lacks their names."""
+        if self.tree.knows_every_file or min_size >= LARGE_FILE:
+            return []
+        source = "A snapshot" if self.scan.local else "An imported or remote scan"
+        return [f"{source} has only totals of most files under 1 MiB, so those are missing here."]
 
     def marks_caveat(self) -> list[str]:
         if self.marks is not None:

@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
 
 class ScanJob:
-    """A job is one running scan. With `every_file`, all files are kept by name, as an export needs.
+    """A job is one running scan. With `every_file`, each file gets a full entry, as an export needs.
 
-    With `piped`, the root is a pipe that carries an export.
+    Without `keeps_small`, files under 1 MiB are only added up. With `piped`, the root is a pipe that carries an export.
     """
 
     def __init__(
@@ -36,13 +36,14 @@ class ScanJob:
         catalogue: Catalogue,
         *,
         every_file: bool = False,
+        keeps_small: bool = True,
         piped: bool = False,
         named_from: int = LARGE_FILE,
         niceness: int = 0,
     ) -> None:
         self._root = root
         self._catalogue = catalogue
-        self._exclude, self._every_file = tuple(config.exclude), every_file
+        self._exclude = tuple(config.exclude)
         self._started = time.time()
         self._clock = time.monotonic()
         self._cross_mounts = config.cross_mounts
@@ -50,7 +51,11 @@ class ScanJob:
 
         def plan(folder: str, stops: Iterable[str]) -> WalkPlan:
             planned = plan_walk(folder, config.exclude, catalogue.notable, stops)
-            return planned._replace(large=0 if every_file else named_from, niceness=niceness)
+            return planned._replace(
+                large=0 if every_file else named_from,
+                keeps_small=keeps_small and not every_file,
+                niceness=niceness,
+            )
 
         try:
             is_foreign = piped or is_remote(root) or os.path.isfile(root)
@@ -62,25 +67,20 @@ class ScanJob:
             raise Refusal(f"Cannot scan {quoted(root)}: {error.strerror}.") from None
 
     def so_far(self) -> "Scan":
-        """Returns what has been found. A finished local scan also names its series of rotated logs."""
-        from elbowroom.services.cleanup.files.series import with_series
-
-        scan = self.as_walked()
-        return with_series(scan) if scan.status == "done" and scan.local and not self._every_file else scan
-
-    def as_walked(self) -> "Scan":
-        """Returns what the walker has found, and lists no folder again."""
+        """Returns what has been found. A finished scan that knows every file also names its series of logs."""
         # Imported late, so that `elbowroom scan` is already walking while numpy loads.
         from elbowroom.protocol.messages.disk import Scan
         from elbowroom.protocol.tree.measured import Tree
+        from elbowroom.protocol.tree.series import with_series
         from elbowroom.services.cleanup.finding.inspection import Inspection
 
         ended = self.walker.wait(0)
         seconds = time.monotonic() - self._clock
         walk, foreign = self.walker.result(), self._foreign
+        tree = Tree(foreign.folder if foreign else self._root, walk)
         return Scan(
             self._root,
-            Tree(foreign.folder if foreign else self._root, walk),
+            Tree(tree.root, with_series(tree)) if ended and tree.knows_every_file else tree,
             foreign.measured if foreign else self._started,
             seconds,
             self.walker.name,

@@ -134,7 +134,7 @@ def is_still_skipped(scan: Scan, place: Place) -> bool:
     """Says whether a place is a mount or a snapshot that the scan skipped, and is still there. Blocking."""
     if place.file is None or not scan.local or scan.from_snapshot:
         return False
-    kind, path = scan.tree.walk.entries["kind"][place.file], scan.tree.path(*place)
+    kind, path = scan.tree.entry(place.file)["kind"], scan.tree.path(*place)
     if kind not in (EntryKind.MOUNT, EntryKind.SNAPSHOT, EntryKind.REPEAT):
         return False
     return path in mount_points() or is_subvolume_of(path, path, read_mounts())

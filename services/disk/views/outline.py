@@ -1,8 +1,7 @@
 """Builds the rows of the outline, the search results and the file-type table."""
 
-import math
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal
+from collections.abc import Iterable, Sequence
+from typing import Literal
 
 import numpy as np
 from attrs import asdict, evolve
@@ -22,8 +21,7 @@ from elbowroom.protocol.views.disk import (
     RowKind,
     SmallFileRows,
 )
-from elbowroom.services.cleanup.files.small import SmallFile, SmallFiles
-from elbowroom.services.disk.queries import RankedPlaces, outermost
+from elbowroom.services.disk.queries import RankedPlaces, outermost, small_files
 from elbowroom.services.disk.views.filetypes import FAMILIES, families_of
 from elbowroom.services.disk.views.tiles import last_writes
 
@@ -45,15 +43,23 @@ _STATES: dict[State, Literal["listed", "unreadable", "pending"]] = {
 def row(tree: Tree, place: Place) -> Row:
     folder, file = place
     if file is not None:
-        entry, name = tree.walk.entries[file], tree.walk.entry_names[file]
+        entry, name = tree.entry(file), tree.file_name(file)
         length = tree.series_length(place) if tree.is_series(place) else None
-        return Row(_KINDS[int(entry["kind"])], name, int(entry["bytes"]), int(entry["written"]), length)
+        return Row(
+            _KINDS[int(entry["kind"])],
+            name,
+            int(entry["bytes"]),
+            int(entry["written"]),
+            length,
+            apparent=int(entry["apparent"]),
+        )
     return Row(
         kind="folder",
         name=tree.name(folder) if folder else tree.root,
         bytes=int(tree.bytes[folder]),
         written=0 if tree.gaps[folder] else int(tree.newest[folder]),
         files=int(tree.files[folder]),
+        apparent=int(tree.apparent[folder]),
         lower_bound=bool(tree.gaps[folder]),
         state=_STATES[tree.state(folder)],
         opens=bool(tree.end[folder] > folder + 1 or tree.own_files[folder]),
@@ -68,45 +74,49 @@ def children(
     tree: Tree, folder: int, order: Order, reverse: bool, limit: int, also: Sequence[str]
 ) -> Outline:
     """Returns a folder's first `limit` rows and those named in `also`, with totals for everything else."""
-    folders, files = tree.children(folder), tree.large_files_in(slice(folder, folder + 1))
-    sizes = np.concatenate((tree.bytes[folders], tree.walk.entries["bytes"][files]))
+    here = slice(folder, folder + 1)
+    folders, series = tree.children(folder), tree.series_in(here)
+    named = tree.counted_files_in(here) if tree.knows_every_file else tree.large_files_in(here)
+    files = np.concatenate((tree.apart_from_series(named, series), series))
+    rows, more = _first_rows(tree, folder, folders, files, order, reverse, limit, also)
+    unnamed = int(tree.own_files[folder]) - len(named)
+    small = Remainder(unnamed, int(tree.own_bytes[folder] - tree.column("bytes", named).sum()))
+    return Outline(bytes=int(tree.bytes[folder]), rows=rows, more=more, small=small)
+
+
+def small_rows(
+    tree: Tree, folder: int, order: Order, reverse: bool, limit: int, also: Sequence[str]
+) -> SmallFileRows:
+    """As `children`, for a folder's files under 1 MiB and its series."""
+    files = small_files(tree, folder)
+    return SmallFileRows(*_first_rows(tree, folder, files[:0], files, order, reverse, limit, also), True)
+
+
+def _first_rows(
+    tree: Tree,
+    folder: int,
+    folders: Column,
+    files: Column,
+    order: Order,
+    reverse: bool,
+    limit: int,
+    also: Sequence[str],
+) -> tuple[list[Row], Remainder]:
+    named = list(filter(None, (tree.child(folder, name) for name in also)))
+    # A log of a series gets a row of its own only when it is asked for by name.
+    files = np.concatenate((files, np.array([each.file for each in named if tree.series_of(each)], np.intp)))
+    sizes = np.concatenate((tree.bytes[folders], tree.column("bytes", files)))
     ranking = np.argsort(_keys(tree, folders, files, sizes, order), kind="stable")[:: -1 if reverse else 1]
 
     wanted = np.zeros(len(ranking), bool)
     wanted[ranking[:limit]] = True
-    named = list(filter(None, (tree.child(folder, name) for name in also)))
     wanted[: len(folders)] |= np.isin(folders, [place.folder for place in named if place.file is None])
     wanted[len(folders) :] |= np.isin(files, [place.file for place in named if place.file is not None])
     places = (
         Place(int(folders[at])) if at < len(folders) else Place(folder, int(files[at - len(folders)]))
         for at in ranking[wanted[ranking]]
     )
-    return Outline(
-        bytes=int(tree.bytes[folder]),
-        rows=[row(tree, place) for place in places],
-        more=Remainder(int((~wanted).sum()), int(sizes[~wanted].sum())),
-        small=Remainder(int(tree.own_files[folder]) - len(files), int(tree.bytes[folder] - sizes.sum())),
-    )
-
-
-def small_rows(
-    listed: SmallFiles, order: Order, reverse: bool, limit: int, also: Sequence[str]
-) -> SmallFileRows:
-    """Returns the first `limit` of a folder's small files and those named in `also`, and totals the rest."""
-    keys: dict[Order, Callable[[SmallFile], Any]] = {
-        "size": lambda file: -file.bytes,
-        "name": lambda file: fold(file.name),
-        "files": lambda file: -file.files,
-        "age": lambda file: file.written or math.inf,
-    }
-    rows, rest, named = [], [], set(also)
-    for rank, file in enumerate(sorted(listed.rows, key=keys[order], reverse=reverse)):
-        if rank < limit or file.name in named:
-            length = file.files if file.files > 1 else None
-            rows.append(Row("series" if length else "file", file.name, file.bytes, int(file.written), length))
-        else:
-            rest.append(file.bytes)
-    return SmallFileRows(rows, Remainder(len(rest), sum(rest)), listed.complete)
+    return [row(tree, place) for place in places], Remainder(int((~wanted).sum()), int(sizes[~wanted].sum()))
 
 
 def selected(tree: Tree, found: RankedPlaces, limit: int) -> Matches:
@@ -142,14 +152,22 @@ def types(tree: Tree, folder: int, limit: int) -> FileTypes:
     return FileTypes(rows, Remainder(len(rest), int(sizes[rest].sum())))
 
 
+def _lengths(tree: Tree, files: Column) -> Column:
+    """Returns how many files each stands for, which is 1 unless it is a series."""
+    is_series = tree.column("kind", files) == EntryKind.SERIES
+    return np.where(is_series, tree.column("inode", files).astype(np.int64), 1)
+
+
 def _keys(tree: Tree, folders: Column, files: Column, sizes: Column, order: Order) -> Column:
     """Returns sort keys that put the largest, fullest or oldest first, and names in alphabetical order."""
     if order == "size":
         return -sizes
+    if order == "apparent":
+        return -np.concatenate((tree.apparent[folders], tree.column("apparent", files)))
     if order == "files":
-        return -np.concatenate((tree.files[folders], np.ones_like(files)))
+        return -np.concatenate((tree.files[folders], _lengths(tree, files)))
     if order == "age":
-        written = np.concatenate((last_writes(tree, folders), tree.walk.entries["written"][files]))
+        written = np.concatenate((last_writes(tree, folders), tree.column("written", files)))
         return np.where(written > 0, written, np.iinfo(np.int64).max)
-    names = [*map(tree.name, folders.tolist()), *(tree.walk.entry_names[file] for file in files.tolist())]
+    names = [*map(tree.name, folders.tolist()), *map(tree.file_name, files.tolist())]
     return np.array([fold(name) for name in names], object)

@@ -13,8 +13,6 @@ from elbowroom.protocol.places import resolve
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.views import Nothing, PathArguments, Reply, Text
 from elbowroom.protocol.views import disk as views
-from elbowroom.services.cleanup.files import small
-from elbowroom.services.cleanup.files.naming import locate, with_marked_files
 from elbowroom.services.disk import queries
 from elbowroom.services.disk import tools as disk_tools
 from elbowroom.services.disk.accounting.views import volume_accounts
@@ -115,11 +113,8 @@ async def outline(arguments: views.OutlineArguments, call: Call) -> views.Outlin
 
 @answers(views.SMALL_FILES)
 async def small_files(arguments: views.OutlineArguments, call: Call) -> views.SmallFileRows:
-    """Returns the files that `outline` only adds up, read from the disk now."""
-
     def rows(scan: Scan, folder: int, limit: int, also: list[str]) -> views.SmallFileRows:
-        listed = small.small_files(scan, folder)
-        return listing.small_rows(listed, arguments.order, arguments.reverse, limit, also)
+        return listing.small_rows(scan.tree, folder, arguments.order, arguments.reverse, limit, also)
 
     return await _outline_part(arguments, call, rows)
 
@@ -133,8 +128,7 @@ async def _outline_part(
     limit = 0 if arguments.marked_only else min(arguments.limit, MAX_ROWS)
 
     def answer(scan: Scan, place: Place) -> Reply:
-        marked = with_marked_files(scan, marks).tree
-        paths = [mark.path for mark in marks if marked.find(mark.path)] + [arguments.reveal or ""]
+        paths = [mark.path for mark in marks if scan.tree.find(mark.path)] + [arguments.reveal or ""]
         return rows(scan, place.folder, limit, listing.names_toward(paths, scan.tree.path(place.folder)))
 
     return await _about(call, arguments.path, answer)
@@ -182,7 +176,7 @@ async def open_folder(arguments: PathArguments, call: Call) -> Nothing:
     scan = await scan_so_far(call)
     if not scan.local:
         raise Refusal("This tree is not on this machine, so no file manager can show it.")
-    scan, place = await compute(locate, scan, arguments.path)
+    place = await compute(resolve, scan, arguments.path)
     await anyio.to_thread.run_sync(show_in_file_manager, scan.tree.path(*place))
     return Nothing()
 
@@ -196,7 +190,7 @@ async def briefing(arguments: views.BriefingArguments, call: Call) -> Text:
 
 async def _about(call: Call, path: str | None, answer: Callable[[Scan, Place], Reply]) -> Reply:
     scan = await scan_so_far(call)
-    return await compute(lambda: answer(*locate(scan, path)))
+    return await compute(lambda: answer(scan, resolve(scan, path)))
 
 
 MAP_VIEWS: Answers = [

@@ -101,5 +101,5 @@ class KnownCopies:
         if place is None:  # The tree does not name a small file, but does name one that is excluded.
             parent = tree.find(posixpath.dirname(path))
             return parent is not None and parent.file is None and os.path.isfile(path)
-        kinds = tree.walk.entries["kind"][tree.entries_at(place)]
+        kinds = tree.entries_of(place)["kind"]
         return not any(kind in kinds for kind in SKIPPED_KINDS)

@@ -2,8 +2,8 @@
 
 import hashlib
 import os
-import posixpath
 import stat
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +13,7 @@ from elbowroom.protocol.messages.disk import Reading, Scan, read_at
 from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.tree.tables import Table
-from elbowroom.services.cleanup.files.reading import ListedFile
-from elbowroom.services.cleanup.files.series import members_of
+from elbowroom.protocol.tree.terms import allocated_bytes
 
 
 class FileId(NamedTuple):
@@ -38,7 +37,7 @@ class Totals(NamedTuple):
 
     @classmethod
     def of(cls, tree: Tree, place: Place) -> "Totals":
-        entries = tree.walk.entries[tree.entries_at(place)]
+        entries = tree.entries_of(place)
         if place.file is not None:
             return cls(0, 1, int(entries["apparent"][0]))
         linked = entries["apparent"][entries["links"] > 1]
@@ -69,28 +68,31 @@ class Contents:
     @classmethod
     def read(cls, scan: Scan, place: Place, path: str) -> "Contents":
         """Takes the fingerprint of a place that is still on the disk, or raises `OSError`. Blocking."""
-        files = members_of(scan, place)
-        if not files:
+        statuses = {}
+        for file in scan.tree.members(place).tolist():
+            with suppress(FileNotFoundError):
+                own = scan.tree.path(place.folder, file)
+                statuses[own] = os.lstat(own)
+        if not statuses:
             return cls.of(scan, place, path, os.lstat(path))
-        whole = cls.of(scan, place, path, files[0].status)
+        whole = cls.of(scan, place, path, next(iter(statuses.values())))
 
-        def member(file: ListedFile) -> tuple[str, Contents]:
-            own = posixpath.join(posixpath.dirname(path), file.name)
-            return own, evolve(
+        def member(own: str, status: os.stat_result) -> Contents:
+            return evolve(
                 whole,
-                identity=FileId.of(file.status),
-                totals=Totals(0, 1, file.status.st_size),
+                identity=FileId.of(status),
+                totals=Totals(0, 1, status.st_size),
                 readings=(Reading(own, whole.readings[0].time),),
-                unshared=file.bytes,
+                unshared=allocated_bytes(status),
             )
 
-        return evolve(whole, members=tuple(map(member, files)))
+        return evolve(whole, members=tuple((own, member(own, status)) for own, status in statuses.items()))
 
     @classmethod
     def of(cls, scan: Scan, place: Place, path: str, status: os.stat_result) -> "Contents":
         """Takes the fingerprint of a place in a scan. `status` is a fresh `lstat` of its path."""
         tree = scan.tree
-        entries = tree.walk.entries[tree.entries_at(place)]
+        entries = tree.entries_of(place)
         identity = FileId.of(status)
         # A new folder may be given the inode of one that was removed, but never its ctime.
         changed = status.st_ctime_ns if stat.S_ISDIR(status.st_mode) else 0

@@ -65,9 +65,7 @@ class Dependence:
 
 def _is_excluded(tree: Tree, path: str) -> bool:
     place = tree.find(path) or tree.find(os.path.dirname(path))
-    return place is None or (
-        place.file is not None and tree.walk.entries["kind"][place.file] != EntryKind.FILE
-    )
+    return place is None or (place.file is not None and tree.entry(place.file)["kind"] != EntryKind.FILE)
 
 
 def _made_together(source: Target, target: Target) -> bool:

@@ -51,7 +51,7 @@ function rowOf({ extension, type, bytes, files }, whole) {
   const search = {
     "data-key": extension,
     type: "button",
-    "data-hint": `${counted(files, "file")}. Click to list those from 1 MiB.`,
+    "data-hint": `${counted(files, "file")}. Click to list them.`,
     onclick: () => updateMap({ search: glob, typeSearch: glob }),
   };
   return element(

@@ -36,12 +36,7 @@ const opened = new Map();
  * @type {Map<string, number>}
  */
 const limits = new Map();
-/**
- * How many small files to list, for each folder where the user asked for them.
- * @type {Map<string, number>}
- */
-const smallLimits = new Map();
-/** @type {Map<string, Promise<View.Outline | View.SmallFileRows>>} */
+/** @type {Map<string, Promise<View.Outline>>} */
 const listings = new Map();
 /**
  * The selected path, which is listed even if the row limit or "Marked only" would hide it.
@@ -79,7 +74,7 @@ async function load() {
   const top = pruned ? map.scan.path : zoomPath();
   const markAncestors = pruned ? foldersAboveMarks() : new Set();
   // A zoomed folder that has gone is not an error: the chart zooms out of it.
-  const listing = await listingOf(top, "outline").catch((error) =>
+  const listing = await listingOf(top).catch((error) =>
     state.zoom ? null : Promise.reject(error),
   );
   const lines = listing ? await linesOf(top, 0, markAncestors) : [];
@@ -106,7 +101,7 @@ function foldersAboveMarks() {
  * @returns {Promise<Line[]>}
  */
 async function linesOf(folder, level, markAncestors) {
-  const { rows, more, small } = await listingOf(folder, "outline");
+  const { rows, more, small } = await listingOf(folder);
   const branches = rows.map(async (listed) => {
     const row = { ...listed, path: join(folder, listed.name) };
     const expandable = pruned
@@ -127,69 +122,25 @@ async function linesOf(folder, level, markAncestors) {
     const text = `Show more of ${counted(more.count, "other")}`;
     lines.push({ text, level, bytes: more.bytes, onClick, key: `more ${folder}` });
   }
-  return [...lines, ...(await smallLines(folder, level, small, rows))];
-}
-
-/**
- * Returns the lines for a folder's small files. They are read when the user asks, or selects or marks one.
- * @param {string} folder
- * @param {number} level
- * @param {View.Remainder} small their number and size, as scanned
- * @param {View.Row[]} listed the folder's other rows
- * @returns {Promise<Line[]>}
- */
-async function smallLines(folder, level, small, listed) {
-  const limit = pruned ? 0 : (smallLimits.get(folder) ?? 0);
-  /** @param {string | null} path */
-  const isUnlisted = (path) =>
-    path && path !== folder && parentOf(path) === folder && !listed.some(({ name }) => name === nameOf(path));
-  const needed = limit || [revealed, ...(pruned ? map.marks.keys() : [])].some(isUnlisted);
-  const onClick = () => {
-    smallLimits.set(folder, 4 * limit || FIRST_ROWS);
-    reload();
-  };
-  const text = `${counted(small.count, "file")} under 1 MiB`;
-  const key = `small ${folder}`;
-  const summary = { text, level, bytes: small.bytes, onClick: map.scan?.local ? onClick : undefined, key };
-  /** @type {Line[]} */
-  const closed = small.count && !pruned ? [summary] : [];
-  if (!needed || !map.scan?.local) {
-    return closed;
-  }
-  /** @type {View.SmallFileRows | Error} */
-  const read = await listingOf(folder, "small_files", limit).catch((error) => error);
-  if (read instanceof Error) {
-    return limit ? [...closed, { text: read.message, level }] : closed;
-  }
-  /** @type {Line[]} */
-  const lines = read.rows.map((row) => {
-    const path = join(folder, row.name);
-    return { row: { ...row, path }, level, reason: pruned ? map.marks.get(path)?.reason : undefined };
-  });
-  if (read.more.count && !pruned) {
-    const more = `Show more of ${counted(read.more.count, "small file")}`;
-    lines.push({ text: more, level, bytes: read.more.bytes, onClick, key });
-  }
-  if (!read.complete && !pruned) {
-    lines.push({ text: "It has more small files than can be listed.", level });
+  if (small.count && !pruned) {
+    lines.push({ text: `${counted(small.count, "file")} under 1 MiB`, level, bytes: small.bytes });
   }
   return lines;
 }
 
 /**
  * Fetches a folder's rows. They are cached until `reload`.
- * @template {"outline" | "small_files"} Name
  * @param {string} folder
- * @param {Name} request
  */
-function listingOf(folder, request, limit = limits.get(folder) ?? FIRST_ROWS) {
+function listingOf(folder) {
   const [next] = namesBelow(folder, revealed);
-  const key = `${request}\0${folder}\0${next ?? ""}`;
+  const key = `${folder}\0${next ?? ""}`;
+  const limit = limits.get(folder) ?? FIRST_ROWS;
   const listing =
     listings.get(key) ??
-    ask(request, { path: exactly(folder), ...sorting, limit, marked_only: pruned, reveal: revealed });
+    ask("outline", { path: exactly(folder), ...sorting, limit, marked_only: pruned, reveal: revealed });
   listings.set(key, listing);
-  return /** @type {Promise<View.Requests[Name]["reply"]>} */ (listing);
+  return listing;
 }
 
 function reload() {
@@ -241,7 +192,6 @@ showHeadings();
 watch(["root"], () => {
   opened.clear();
   limits.clear();
-  smallLimits.clear();
 });
 watch(["connected"], reload);
 watch(["zoom"], refresh);

@@ -6,7 +6,7 @@ import { icon } from "../shell/icons.js";
 import { namesBelow, parentOf } from "../shell/paths.js";
 import { state, watch } from "../shell/state.js";
 import { badge, effectiveMark, explainMark } from "./marks.js";
-import { shownPath, updateMap, watchMap, zoomPath } from "./model.js";
+import { map, shownPath, updateMap, watchMap, zoomPath } from "./model.js";
 import { select } from "./navigation.js";
 
 /** @import { Row } from "./model.js" */
@@ -176,8 +176,8 @@ export function flatListLines({ rows, count }) {
   if (count > rows.length) {
     lines.push({ text: `The largest ${formatCount(rows.length)} of ${formatCount(count)}.`, level: 0 });
   }
-  if (!count) {
-    lines.push({ text: "Files under 1 MiB are counted, not named. The outline lists them.", level: 0 });
+  if (!map.scan?.every_file) {
+    lines.push({ text: "This scan has only totals of most files under 1 MiB.", level: 0 });
   }
   return lines;
 }

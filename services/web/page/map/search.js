@@ -34,7 +34,7 @@ export const searchInput = element("input", {
   },
 });
 const hint =
-  "Find folders, and files from 1 MiB, in the zoomed folder: part of a name, or a glob like *.iso (/)";
+  "Find folders and files in the zoomed folder: part of a name, or a glob like *.iso (/)";
 export const searchField = element(
   "label",
   { class: "field", "data-hint": hint },

@@ -5,13 +5,11 @@ import re
 
 import numpy as np
 
+from elbowroom.native.matching import NameGlob
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.rotation import COMPRESSED, rotation_of
 from elbowroom.protocol.tree.tables import Column
 from elbowroom.protocol.tree.terms import FileKind
-
-# In `core.python.4242`, what looks like an extension is the name of the program that crashed.
-_CORE_OF_A_PROGRAM = rb"core\.[^\0]+"
 
 
 class NamePattern:
@@ -28,12 +26,14 @@ class NamePattern:
         self._expression = re.compile(rf"({either})(\.({'|'.join(COMPRESSED)}))?", re.IGNORECASE | re.DOTALL)
 
     def select(self, tree: Tree, files: Column) -> Column:
-        """Returns the entries that fit. Most are ruled out by extension, without a look at their names."""
+        """Returns the files that fit. Most are ruled out by extension, without a look at their names."""
         likely = np.array([os.fsdecode(each) in self._extensions for each in tree.walk.extensions.split()])
-        worth_a_look = likely[tree.walk.entries["extension"]]
-        worth_a_look[tree.walk.entry_names.numbers_of(_CORE_OF_A_PROGRAM)] = True
-        files = files[worth_a_look[files]]
-        fits = [self._fits(tree.walk.entry_names[file]) for file in files.tolist()]
+        worth_a_look = likely[tree.column("extension", files)]
+        if "core" in self._extensions:
+            # In `core.python.4242`, what looks like an extension is the name of the program that crashed.
+            worth_a_look |= np.isin(files, NameGlob("core.*").files(tree, tree.subtree(0)))
+        files = files[worth_a_look]
+        fits = [self._fits(tree.file_name(file)) for file in files.tolist()]
         fitting: Column = files[np.array(fits, bool)]
         return fitting
 

@@ -1,1 +1,0 @@
-"""Files rather than folders: their kinds, small ones read on demand, rotated series, and leftovers."""
