@@ -14,11 +14,11 @@ declare namespace View {
   type Matches = { rows: Array<PathRow>; count: number; bytes: number; lower_bound: boolean };
   type Nothing = Record<string, never>;
   type Outline = { bytes: number; rows: Array<Row>; more: Remainder; small: Remainder };
-  type PathRow = { kind: "folder" | "file" | "series" | "mount" | "snapshot" | "repeat" | "excluded"; name: string; bytes: number; written: number; files?: number; lower_bound?: boolean; state?: "listed" | "unreadable" | "pending"; opens?: boolean; path: string };
+  type PathRow = { kind: "folder" | "file" | "series" | "mount" | "snapshot" | "repeat" | "excluded"; name: string; bytes: number; written: number; files?: number; lower_bound?: boolean; state?: "listed" | "unreadable" | "pending"; opens?: boolean; apparent?: number; path: string };
   type Remainder = { count: number; bytes: number };
-  type Row = { kind: "folder" | "file" | "series" | "mount" | "snapshot" | "repeat" | "excluded"; name: string; bytes: number; written: number; files?: number; lower_bound?: boolean; state?: "listed" | "unreadable" | "pending"; opens?: boolean };
+  type Row = { kind: "folder" | "file" | "series" | "mount" | "snapshot" | "repeat" | "excluded"; name: string; bytes: number; written: number; files?: number; lower_bound?: boolean; state?: "listed" | "unreadable" | "pending"; opens?: boolean; apparent?: number };
   type ScanProgress = { files: number; folders: number; bytes: number };
-  type ScanState = { path: string; status: "scanning" | "stopped" | "done"; progress: ScanProgress | null; state: string; warning: string | null; bytes: number; files: number; folders: number; lower_bound: boolean; skipped: Record<string, Skipped>; volume: Volume | null; bytes_on_volume: number; whole_volume: boolean; local: boolean; started: number; dated: number; seconds: number; refresh_failure: string | null };
+  type ScanState = { path: string; status: "scanning" | "stopped" | "done"; progress: ScanProgress | null; state: string; warning: string | null; bytes: number; files: number; folders: number; lower_bound: boolean; skipped: Record<string, Skipped>; volume: Volume | null; bytes_on_volume: number; whole_volume: boolean; local: boolean; every_file: boolean; started: number; dated: number; seconds: number; refresh_failure: string | null };
   type ScreenState = { root: string | null; recent: Array<string>; marked_only: boolean; home: string; desktop: boolean };
   type Setup = { state: Array<string>; connected: boolean; registered: boolean; running: boolean; preview: string; by_hand: string; reconnect: string };
   type ShownMark = { path: string; verdict: "safe" | "review" | "keep"; reason: string; author: "agent" | "user"; opinion: boolean; unverified: boolean; gone: boolean; made_under: string | null; made: number; bytes: number; inherited_from: string | null; covers: Array<string>; explanation: string; inherited_explanation: string; lasting: boolean };
@@ -60,8 +60,8 @@ declare namespace View {
     chart: { arguments: { path?: string | null; tiles?: number }; reply: Chart };
     growth: { arguments: { path?: string | null; tiles?: number; since?: string | null; scan?: number | null; rows?: boolean }; reply: Growth };
     describe: { arguments: { path?: string | null }; reply: PathRow };
-    outline: { arguments: { path?: string | null; order?: "size" | "name" | "files" | "age"; reverse?: boolean; limit?: number; marked_only?: boolean; reveal?: string | null }; reply: Outline };
-    small_files: { arguments: { path?: string | null; order?: "size" | "name" | "files" | "age"; reverse?: boolean; limit?: number; marked_only?: boolean; reveal?: string | null }; reply: SmallFileRows };
+    outline: { arguments: { path?: string | null; order?: "size" | "name" | "files" | "age" | "apparent"; reverse?: boolean; limit?: number; marked_only?: boolean; reveal?: string | null }; reply: Outline };
+    small_files: { arguments: { path?: string | null; order?: "size" | "name" | "files" | "age" | "apparent"; reverse?: boolean; limit?: number; marked_only?: boolean; reveal?: string | null }; reply: SmallFileRows };
     file_types: { arguments: { path?: string | null; limit?: number }; reply: FileTypes };
     search: { arguments: { path?: string | null; text: string; limit?: number; only_files?: boolean }; reply: Matches };
     largest_files: { arguments: { path?: string | null; limit?: number; kind?: "installers" | "disk_images" | "archives" | "logs" | "dumps" | "partial_downloads" | "media" | null; older_than?: string | null }; reply: Matches };
