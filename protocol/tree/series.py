@@ -82,7 +82,7 @@ def _is_taken(tree: "Tree", folder: int, name: str) -> bool:
 
 
 def _likely_folders(tree: "Tree") -> Column:
-    """Returns the folders whose names are worth reading, by the types of their files or by their own names."""
+    """Returns the folders that may hold a series, by the types of their files or by their own names."""
     types, extensions = tree.walk.types, tree.walk.extensions.split()
 
     def count(*wanted: str) -> Column:

@@ -71,7 +71,7 @@ def _largest_first(weights: Column) -> Column:
 
 
 def _repeated(tree: Tree, folders: Column, files: Column) -> Column:
-    """Returns the positions of the hard links whose file is an earlier one's, or charged within the folders."""
+    """Finds, by position, the hard links whose file is an earlier one's, or charged within the folders."""
     named = np.flatnonzero(files < len(tree.walk.entries))
     linked = named[tree.walk.entries["links"][files[named]] > 1]
     if not len(linked):
@@ -128,7 +128,7 @@ def largest_files(
 
 
 def few_largest_files(tree: Tree, folder: int, wanted: int) -> RankedPlaces:
-    """Ranks enough of a subtree's files to hold the `wanted` largest. The large ones mostly do, and are few."""
+    """Ranks enough of a subtree's files to hold the `wanted` largest. The few large ones mostly do."""
     large = ranked_files(tree, tree.large_files_in(tree.subtree(folder)))
     suffice = large.matched >= wanted and large.weights[wanted - 1] >= LARGE_FILE
     return large if suffice or not tree.knows_every_file else largest_files(tree, folder, 0)

@@ -11,7 +11,6 @@ from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import Scan, ScanFolder
 from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.tree.measured import Place
-from elbowroom.services.cleanup.files.naming import with_files
 from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.cleanup.judging.facts import Facts
 from elbowroom.services.cleanup.judging.judge import judge
@@ -80,7 +79,6 @@ class LastCheck:
 
     def _require_no_objection(self, item: PlanItem, nearby: Examiner, whole: Examiner) -> None:
         """Assesses the item again in the scan of its project, and then in that of the whole root."""
-        nearby = evolve(nearby, scan=with_files(nearby.scan, [item.path]))
         place = nearby.scan.tree.find(item.path)
         if place is None or Totals.of(nearby.scan.tree, place) != item.contents.totals:
             raise removal.Changed(removal.OTHER_FILES)

@@ -1,10 +1,11 @@
 """Defines the records of what the catalogue finds in one tree."""
 
+import posixpath
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.text import clip, escape
@@ -179,13 +180,24 @@ class Findings:
         if place in self.leftovers:
             # At most the system folder around a service's home protects it, and that does not bind it.
             return Surroundings()
-        protected: list[ProtectedPath] = []
+        protected = [] if place in self.protected else self._protected_by_type(tree, place)
         for step in (place, *tree.above(place)):
             if step in self.protected:
                 protected.append(self.protected[step])
             if step.file is None and step.folder in self.targets:
                 return Surroundings(self.targets[step.folder], tuple(protected))
         return Surroundings(self.above_root.target, (*protected, *self.above_root.protected))
+
+    def _protected_by_type(self, tree: Tree, place: Place) -> list[ProtectedPath]:
+        """Returns the protection of a small file, which the search records for its folder and extension."""
+        if place.file is None:
+            return []
+        start, stop = (bisect_left(self.held, (bound,)) for bound in (place.folder, place.folder + 1))
+        extension = tree.walk.extensions[tree.entry(place.file)["extension"]]
+        of_type = posixpath.join(tree.path(place.folder), f"*.{extension}")
+        return [
+            evolve(held, path=tree.path(*place)) for _, held in self.held[start:stop] if held.path == of_type
+        ]
 
     def contained(self, tree: Tree, place: Place) -> list[ProtectedPath]:
         if tree.is_series(place):

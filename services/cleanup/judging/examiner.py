@@ -1,6 +1,5 @@
 """Gathers the facts about the places of one scan, and lists them as items. Blocking."""
 
-import posixpath
 import time
 from collections.abc import Iterable
 from functools import cache, cached_property
@@ -13,7 +12,6 @@ from elbowroom.protocol.messages.verdicts import Mark
 from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.tree.tables import Table, enclosed_links, outward_links
 from elbowroom.protocol.units import format_size
-from elbowroom.services.cleanup.files.series import members_of
 from elbowroom.services.cleanup.finding.backups import named_like_a_backup
 from elbowroom.services.cleanup.finding.findings import Findings, ManagedItem
 from elbowroom.services.cleanup.finding.index import within
@@ -106,7 +104,7 @@ class Examiner:
         if place.file is None:
             freed = tree.freed[place.folder]
         else:
-            entry = tree.walk.entries[place.file]
+            entry = tree.entry(place.file)
             freed = entry["bytes"] if entry["links"] <= 1 else 0
         unfreed = self._unfreed([place])
         return Item(place, facts, int(freed) - unfreed, unfreed)
@@ -132,8 +130,8 @@ class Examiner:
 
     def _paths(self, place: Place, path: str) -> list[str]:
         """Returns what would be removed: each file of a series, or else the place itself."""
-        members = members_of(self.scan, place)
-        return [posixpath.join(posixpath.dirname(path), name) for name, _ in members] or [path]
+        tree = self.scan.tree
+        return [tree.path(place.folder, file) for file in tree.members(place).tolist()] or [path]
 
     def freed(self, items: Iterable[Item]) -> int:
         """Returns the bytes freed by removing these items together.
@@ -157,13 +155,13 @@ class Examiner:
 
     def _unfreed(self, places: list[Place]) -> int:
         tree = self.scan.tree
-        entries = [tree.walk.entries[tree.entries_at(place)] for place in places]
+        entries = [tree.entries_of(place) for place in places]
         return unfreed_bytes(list(map(self.shares, places)), entries)
 
     def shared(self, item: Item) -> int:
         """Returns the bytes that hard links elsewhere would keep on disk, or 0 if too few to mention."""
         tree = self.scan.tree
-        shared = int(outward_links(tree.walk.entries[tree.entries_at(item.place)])["bytes"].sum())
+        shared = int(outward_links(tree.entries_of(item.place))["bytes"].sum())
         return shared if shared > item.freed * NOTICEABLE else 0
 
     def amount(self, freed: int) -> str:

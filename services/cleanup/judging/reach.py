@@ -27,7 +27,7 @@ def why_out_of_reach(scan: Scan, place: Place, path: str) -> str | None:
 
 def why_incomplete(tree: Tree, place: Place) -> str | None:
     """Returns a sentence if the scan does not know all that is in a place."""
-    kinds = tree.walk.entries["kind"][tree.entries_at(place)].tobytes()
+    kinds = tree.entries_of(place)["kind"].tobytes()
     if EntryKind.MOUNT in kinds or EntryKind.REPEAT in kinds:
         return _HOLDS_MOUNT
     if EntryKind.SNAPSHOT in kinds:

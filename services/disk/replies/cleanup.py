@@ -9,7 +9,6 @@ from elbowroom.protocol.text import clip, counted, escape
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.units import format_size
 from elbowroom.services.cleanup.catalogue.rules import Managed
-from elbowroom.services.cleanup.files.series import members_of
 from elbowroom.services.cleanup.finding.findings import ManagedItem
 from elbowroom.services.cleanup.finding.inspection import catalogue_of
 from elbowroom.services.cleanup.judging.item import RETURNS, Item
@@ -145,7 +144,7 @@ def _target_row(survey: Survey, item: Item) -> str:
         target.label,
         item.verdict,
         survey.age(survey.last_write(folder) if file is None else survey.tree.entry(file)["written"]),
-        series_mark(len(members_of(survey.scan, item.place))),
+        series_mark(len(survey.tree.members(item.place))),
         f"project:{survey.age(project)}" if project else None,
         f"{format_size(shared)} more is hard-linked elsewhere" if shared else None,
         f"{format_size(item.unfreed)} more is in shared blocks" if item.sharing_note else None,

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 class ScanJob:
     """A job is one running scan. With `every_file`, each file gets a full entry, as an export needs.
 
-    Without `keeps_small`, files under 1 MiB are only added up. With `piped`, the root is a pipe that carries an export.
+    Without `keeps_small`, files under 1 MiB are only added up. With `piped`, the root is a pipe that carries
+    an export.
     """
 
     def __init__(
@@ -67,7 +68,7 @@ class ScanJob:
             raise Refusal(f"Cannot scan {quoted(root)}: {error.strerror}.") from None
 
     def so_far(self) -> "Scan":
-        """Returns what has been found. A finished scan that knows every file also names its series of logs."""
+        """Returns what has been found. A finished scan that knows every file also has its series."""
         # Imported late, so that `elbowroom scan` is already walking while numpy loads.
         from elbowroom.protocol.messages.disk import Scan
         from elbowroom.protocol.tree.measured import Tree

@@ -11,7 +11,6 @@ from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.messages.verdicts import GetMarks
 from elbowroom.protocol.wire import Json
-from elbowroom.services.cleanup.files.naming import with_marked_files
 from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.cleanup.judging.item import Item
 from elbowroom.services.reclaim.copies.known import KnownCopies
@@ -34,7 +33,7 @@ async def examine(scan: Scan, mesh: Mesh) -> Examiner:
         marks = await mesh.ask(GetMarks(scan.root, scan))
     except Refusal as refusal:
         raise Refusal(f"Nothing is removed while the marks are unknown. {refusal}") from None
-    examiner = Examiner(await anyio.to_thread.run_sync(with_marked_files, scan, marks), time.time(), marks)
+    examiner = Examiner(scan, time.time(), marks)
     if trouble := await anyio.to_thread.run_sync(lambda: examiner.findings.trouble):
         raise Refusal(f"Nothing is removed while what you protect is unknown. {trouble}")
     return examiner

@@ -6,15 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.places import resolve
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.views import to_json
-from elbowroom.services.cleanup.files.naming import locate
-from elbowroom.services.cleanup.files.series import members_of
-from elbowroom.services.cleanup.files.small import small_files
 from elbowroom.services.cleanup.finding.inspection import inspected
 from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.disk.history.archive import Snapshot, decode, encode
+from elbowroom.services.disk.queries import small_files
 from elbowroom.services.disk.replies import listings
 from elbowroom.services.disk.replies.survey import Survey
 from elbowroom.services.disk.views.tiles import tiles
@@ -30,7 +28,9 @@ def relative(path):
 
 def series(seen):
     places = map(seen.tree.place_of_entry, seen.tree.series)
-    return {seen.tree.relative_path(*at): [file.name for file in members_of(seen, at)] for at in places}
+    return {
+        seen.tree.relative_path(*at): list(map(seen.tree.file_name, seen.tree.members(at))) for at in places
+    }
 
 
 @pytest.mark.parametrize("root", ["", "var/lib/jenkins", "var/lib/jenkins/logs"])
@@ -123,32 +123,19 @@ def test_a_keep_or_a_protection_on_one_file_holds_its_series_and_the_reverse(hom
     assert not examine().leftovers()
 
 
-def test_small_files_are_listed_on_demand_but_never_an_excluded_one():
-    plant("a/note.txt", "a/app.log.1", "a/app.log.2", "a/app.log.3", "a/deeper/other.txt")
+def test_small_files_are_listed_but_never_an_excluded_one():
+    plant("a/note.txt", "a/later.secret", "a/app.log.1", "a/app.log.2", "a/app.log.3", "a/deeper/other.txt")
     plant("a/large.bin", size=MIB)
     seen = scan(exclude=("*.secret", "app.log.3"))
-    plant("a/later.secret")
-    rows = small_files(seen, locate(seen, "a")[1].folder).rows
-    assert [(row.name, row.files) for row in rows] == [("app.log.*", 2), ("note.txt", 1)]
-    with pytest.raises(Refusal, match="has no"):
-        locate(seen, "a/later.secret")
+    files = small_files(seen.tree, resolve(seen, "a").folder)
+    assert list(map(seen.tree.file_name, files)) == ["note.txt", "app.log.*"]
+    assert series(seen) == {"a/app.log.*": ["app.log.1", "app.log.2"]}
 
 
-def test_a_folder_that_has_become_a_link_is_not_listed():
-    plant("root/a/note.txt", "outside/private.txt")
-    seen = scan("root")
-    os.rename(Path.home() / "root/a", Path.home() / "root/b")
-    os.symlink(Path.home() / "outside", Path.home() / "root/a")
-    with pytest.raises(Refusal, match="has become a link"):
-        small_files(seen, 1)
-
-
-def test_naming_a_small_file_keeps_every_protection_in_its_place():
+def test_a_small_file_is_protected_by_its_name_or_its_type():
     plant("a/0.txt", "a/vault.kdbx", "a/id_rsa", "a/z.txt")
     seen = inspected(scan())
-    for name in ("0.txt", "vault.kdbx", "z.txt"):
-        seen, _ = locate(seen, f" '~/a/{name}' ")
     examiner = Examiner(seen, time.time(), ())
-    files = [Place(1, file) for file in range(4)]
+    files = [Place(1, file) for file in seen.tree.files_in(slice(1, 2)).tolist()]
     protected = [seen.tree.relative_path(*file) for file in files if examiner.item(file).judgement.veto]
     assert protected == ["a/id_rsa", "a/vault.kdbx"]

@@ -118,10 +118,10 @@ def test_every_listing_fills_its_budget_and_owns_up_to_the_cut(alphabet, tokens)
     assert real_tokens(explanation(survey, resolve(survey.scan, "."), budget)) <= tokens
 
 
-def test_find_says_that_its_total_leaves_out_small_files():
+def test_find_says_so_when_a_tree_lacks_its_small_files():
     reply = listings.find(made_up({"big.log": MIB, "small.log": MIB - 4096}), 0, "*.log", 0, AMPLE)
     assert "1.00 MiB in all" in reply
-    assert "Files under 1 MiB are not searched" in reply
+    assert "has only totals of most files under 1 MiB" in reply
 
 
 def test_find_takes_a_name_with_brackets_as_itself_too():

@@ -35,7 +35,7 @@ def unused_runtimes(store: ManagedStore) -> Iterator[StoreEntry]:
     tree = store.tree
     for ref in sorted(unused):
         if place := tree.find(runtimes[ref]):
-            entries = tree.walk.entries[tree.entries_at(place)]
+            entries = tree.entries_of(place)
             # Each file is a hard link into Flatpak's repository. A third name is another runtime's.
             freed = tree.walk.folders["bytes"][tree.subtree(place.folder)].sum()
             freed += entries["bytes"][entries["links"] == 2].sum()
