@@ -15,7 +15,6 @@ from elbowroom.protocol.places import resolve, shown_path
 from elbowroom.protocol.text import clip, counted, first_few, quoted
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.units import format_size
-from elbowroom.services.cleanup.files.naming import with_marked_files, with_typed_files
 from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.toolkit.budget import Budget
 from elbowroom.services.toolkit.tool import Call
@@ -39,7 +38,6 @@ async def annotate_paths(call: Call, scan: Scan, typed: Sequence[str], verdict: 
     """Marks each path that may be marked, and names those that may not. Refuses if that is all of them."""
     if len(typed) > MOST_PATHS:
         raise Refusal(f"paths: it has {len(typed):,}, and may have {MOST_PATHS}. Mark their folder instead.")
-    scan = await anyio.to_thread.run_sync(with_typed_files, scan, typed)
     examiner = Examiner(scan, time.time(), ())
     vetted: dict[Place, _Recorded] = {}
     refusals = []
@@ -99,7 +97,7 @@ def _fitted(opening: str, warnings: list[str], refusals: list[Refusal], total: s
 
 
 def _running_total(scan: Scan, in_force: Sequence[Mark]) -> str:
-    marking = Marking.of(with_marked_files(scan, in_force).tree, in_force)
+    marking = Marking.of(scan.tree, in_force)
     totals, present = marking.totals(), {mark.verdict for mark in marking.marks.values()}
     shares = ", ".join(f"{format_size(totals[each])} {each}" for each in VERDICTS if each in present)
     return f"So far: {shares}, in {counted(len(marking.marks), 'mark')}." if shares else ""

@@ -118,7 +118,7 @@ def _changed_itself(stored: StoredMark) -> bool:
 def _contents(scan: Scan, place: Place) -> str | None:
     """Returns a digest of a place that hard links elsewhere do not affect, or None if it is half scanned."""
     walk = scan.tree.walk
-    entries = walk.entries[scan.tree.entries_at(place)]
+    entries = scan.tree.entries_of(place)
     if place.file is not None:
         return f"{entries['apparent'][0]} {entries['written'][0]}"
     if scan.status != "done" and scan.tree.gaps[place.folder]:

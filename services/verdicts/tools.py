@@ -7,9 +7,8 @@ from elbowroom.protocol.fields import argument
 from elbowroom.protocol.messages.screen import Focus
 from elbowroom.protocol.messages.tabs import MarkTabs
 from elbowroom.protocol.messages.verdicts import Verdict
-from elbowroom.protocol.places import shown_path, strip_pasted
+from elbowroom.protocol.places import resolve, shown_path, strip_pasted
 from elbowroom.protocol.text import clip, counted, quoted
-from elbowroom.services.cleanup.files.naming import locate
 from elbowroom.services.runtime.compute import compute
 from elbowroom.services.toolkit.scans import scan_of
 from elbowroom.services.toolkit.tool import Call, Effect, tool
@@ -54,7 +53,7 @@ async def focus(arguments: FocusArguments, call: Call) -> str:
     """Select and reveal a path on the user's map."""
     _require_toolset(call, "disk")
     scan = await scan_of(call)
-    scan, place = await compute(locate, scan, arguments.path)
+    place = await compute(resolve, scan, arguments.path)
     shown = clip(shown_path(scan.tree, *place), _LONGEST_PATH)
     if pages := await call.mesh.ask(Focus(scan.root, scan.tree.path(*place))):
         return f"Shown on {counted(pages, 'open page')}: {shown}"

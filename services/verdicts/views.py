@@ -4,9 +4,9 @@ import os
 
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.messages.verdicts import ClearMarks, GetMarks, Mark, SetMarks
+from elbowroom.protocol.places import resolve
 from elbowroom.protocol.views import Nothing
 from elbowroom.protocol.views import marks as views
-from elbowroom.services.cleanup.files.naming import locate
 from elbowroom.services.runtime.compute import compute
 from elbowroom.services.toolkit.scans import root_of, scan_so_far
 from elbowroom.services.toolkit.tool import Call
@@ -52,7 +52,7 @@ def _as_typed(root: str, given: str) -> str:
 
 
 async def _absolute(scan: Scan, given: str) -> str:
-    scan, place = await compute(locate, scan, given)
+    place = await compute(resolve, scan, given)
     return scan.tree.path(*place)
 
 

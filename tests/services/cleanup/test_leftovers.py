@@ -114,7 +114,7 @@ def test_find_shows_a_series_once_whatever_the_size_of_its_files(search):
 def test_a_keep_or_a_protection_on_one_file_holds_its_series_and_the_reverse(home):
     plant("app/app.log.1", "app/app.log.2", size=MIB)
     (kept,) = examine(marks=[mark("app/app.log.2", "keep")]).leftovers()
-    assert "app.log.2 keep" in kept.obstacle
+    assert "app.log.2 keep" in kept.judgement.obstacle
     examiner = examine(marks=[mark("app/app.log.*", "keep")])
     assert examiner.item(examiner.scan.tree.find(str(Path.home() / "app/app.log.1"))).judgement.veto
     write_catalogue(

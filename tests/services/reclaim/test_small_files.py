@@ -83,7 +83,7 @@ def test_many_paths_are_marked_at_once_and_a_small_file_can_then_be_removed(daem
     )
     marks = view.ask("marks")
     assert (len(marks["marks"]), marks["missing"], marks["unscanned"]) == (3, [], [])
-    assert "b.txt  13mo ago  marked:keep" in daemon.call("top", root=root, kind="small files")
+    assert "b.txt  cold:13mo  marked:keep" in daemon.call("top", root=root, kind="small files")
     assert remove(view, view.ask("reclaimable"), root / "a.txt")["outcome"] == "trashed"
     assert not (root / "a.txt").exists()
 
