@@ -66,7 +66,7 @@ class Marks:
 
     async def obstacle(self, root=""):
         (target,) = (await self.examiner(root)).targets()
-        return target.obstacle
+        return target.judgement.veto
 
 
 @pytest.fixture(autouse=True)
@@ -310,7 +310,7 @@ async def test_a_safe_of_format_1_shows_but_answers_no_doubt(home):
     async with running(verdicts=lambda mesh: Verdicts(home, mesh)) as mesh:
         marks = Marks(mesh)
         (target,) = (await marks.examiner()).targets()
-        assert (target.mark.reason, target.verdict) == ("Idle.", "review")
-        assert "Mark it again" in target.doubts[-1]
+        assert (target.facts.mark.reason, target.judgement.verdict) == ("Idle.", "review")
+        assert "Mark it again" in target.judgement.doubts[-1]
         await marks.set(TARGET, "safe", "user")
-        assert (await marks.examiner()).targets()[0].verdict == "safe"
+        assert (await marks.examiner()).targets()[0].judgement.verdict == "safe"
