@@ -1,4 +1,4 @@
-"""Defines the code index's requests. A `root` is a project's canonical path, already checked as allowed."""
+"""Defines the code index's request. A `root` is a project's canonical path, already checked as allowed."""
 
 from typing import ClassVar
 
@@ -8,6 +8,9 @@ from elbowroom.protocol.messages import Request
 
 CODE_INDEX = "code"
 
+# An index that has not been used for this long leaves memory. It soon comes back from disk.
+EVICT_AFTER = 10 * 60.0
+
 
 @frozen
 class Indexing:
@@ -15,28 +18,14 @@ class Indexing:
 
     done: int
     files: int
-    finished: bool
 
 
 @frozen
-class Refresh(Request[Indexing]):
-    """This request indexes the files as they were at `since` (on anyio's clock) or later.
+class DrawMap(Request[str | Indexing]):
+    """This request maps the files as they were at `since`, on the monotonic clock, or later.
 
-    It waits up to `wait` seconds.
-    """
-
-    to: ClassVar[str] = CODE_INDEX
-
-    root: str
-    since: float
-    wait: float
-
-
-@frozen
-class DrawMap(Request[str]):
-    """This request returns the map.
-
-    If the `Refresh` with this `since` has not finished, the map is partial, and says so.
+    If they are not indexed within `wait` seconds, it says how far indexing has got, which goes on. With
+    `may_be_partial` it then maps what has been read, and the map says so.
     """
 
     to: ClassVar[str] = CODE_INDEX
@@ -44,6 +33,9 @@ class DrawMap(Request[str]):
 
     root: str
     since: float
+    wait: float
+    may_be_partial: bool = False
+    private: tuple[str, ...] = ()  # The patterns of the `exclude` setting. `CodeHost` fills them in.
     anchors: tuple[str, ...] = ()
     token_budget: int | None = None
     query: str = ""

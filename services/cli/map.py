@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from pathlib import Path
 
 import click
 
@@ -15,6 +16,7 @@ import click
 @click.option("--outline", is_flag=True, help="Only list the seeded files' symbols, in order.")
 @click.option("--budget", type=click.IntRange(min=1), help="The most tokens to print. Default: 1600.")
 @click.option("--worker", is_flag=True, hidden=True)
+@click.option("--serve-index", type=click.Path(path_type=Path), hidden=True)
 def command(
     project: str,
     seeds: tuple[str, ...],
@@ -24,6 +26,7 @@ def command(
     outline: bool,
     budget: int | None,
     worker: bool,
+    serve_index: Path | None,
 ) -> None:
     """Print a repository's most important symbols, or those for a query, a seed or a change.
 
@@ -41,10 +44,23 @@ def command(
         from elbowroom.services.code.parse.worker import serve
 
         serve()
+    elif serve_index:
+        from elbowroom.services.cli.mapping import serve_index_in
+
+        serve_index_in(serve_index)
     else:
-        from elbowroom.services.code.local import print_map
+        from elbowroom.services.cli.mapping import print_map
+        from elbowroom.services.code.tools import MapArguments
 
         if query == "-":
             query = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
-        print_map(project, seeds, budget, query=query, changed=changed, exclude=exclude, outline=outline)
+        arguments = MapArguments(
+            seed_anchors=seeds,
+            query=query,
+            changed=changed,
+            exclude=exclude,
+            outline=outline,
+            token_budget=budget,
+        )
+        print_map(project, arguments)
         gc.freeze()  # Or the exit walks them all.

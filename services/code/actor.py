@@ -1,34 +1,29 @@
 """The code index actor, which keeps the projects in use up to date and evicts idle ones."""
 
 import math
-from contextlib import suppress
+import time
+from pathlib import Path
 from typing import NamedTuple
 
 import anyio
 from anyio import to_thread
 
-from elbowroom.protocol.errors import Refusal, Unavailable
-from elbowroom.protocol.messages.code import DrawMap, Indexing, Refresh
-from elbowroom.protocol.messages.settings import GetSettings, SettingsChanged
+from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.messages.code import EVICT_AFTER, DrawMap, Indexing
 from elbowroom.protocol.requester import current_requester, on_behalf_of
 from elbowroom.protocol.wire import Json
 from elbowroom.services.code.files.changes import find_changes
-from elbowroom.services.code.forgetting import CACHE_PREFIX, forget_if_more_is_excluded
+from elbowroom.services.code.forgetting import OUTLINES, SAVED_INDEXES
 from elbowroom.services.code.parse.cache import OutlineCache
 from elbowroom.services.code.parse.pool import ParserPool
 from elbowroom.services.code.project import Project
 from elbowroom.services.code.rank.focus import MapOptions
 from elbowroom.services.code.rank.render import draw_map
-from elbowroom.services.host.exclusions import client_exclusions
+from elbowroom.services.code.saving import SavedIndex
 from elbowroom.services.runtime.actor import Actor, concurrent_handler
 from elbowroom.services.runtime.compute import compute
 from elbowroom.services.runtime.condition import Condition
 from elbowroom.services.runtime.memory import EvictionPolicy, trim_heap
-from elbowroom.services.runtime.mesh import Mesh
-from elbowroom.services.storage.home import Home
-
-# An evicted index comes back from the cache in a fraction of the time that it took to make.
-EVICT_AFTER = 10 * 60.0
 
 
 class _ProjectKey(NamedTuple):
@@ -41,9 +36,9 @@ class _ProjectKey(NamedTuple):
 class _LoadedProject:
     """A project held in memory, with the state of its refreshes for callers to wait on."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, saved: SavedIndex) -> None:
         self.project = project
-        self.lifetime = anyio.CancelScope()
+        self.saved = saved
         self.wanted = anyio.Event()
         self.refreshed = Condition()
         self.began_at = -math.inf  # When the latest refresh began, finished or not.
@@ -53,107 +48,91 @@ class _LoadedProject:
 
     async def refresh(self) -> None:
         self.wanted = anyio.Event()
-        self.began_at = anyio.current_time()
+        self.began_at = time.monotonic()
         try:
-            await self.project.refresh()
+            with on_behalf_of(self.requester):
+                await self.project.refresh()
             self.refusal = None
         except* Refusal as refusals:
             self.refusal = str(refusals.exceptions[0])
         self.fresh_as_of = self.began_at
         self.refreshed.notify_all()
 
+    async def save(self) -> None:
+        await to_thread.run_sync(self.saved.save, self.project.indexed)
+
 
 class CodeIndex(Actor):
-    """The actor that owns each loaded project, the parser processes and the outline cache."""
+    """The actor that owns each loaded project, the parser processes and the caches in the `state` folder."""
 
-    def __init__(self, home: Home, mesh: Mesh) -> None:
-        self._home = home
-        self._mesh = mesh
-        self._exclude: tuple[str, ...] | None = None  # The setting that the projects and caches agree with.
-        self._settling = anyio.Lock()
-        self._cache = OutlineCache(home.state / f"{CACHE_PREFIX}.sqlite")
+    def __init__(self, state: Path) -> None:
+        self._state = state
+        self._cache = OutlineCache(state / OUTLINES)
         self._pool = ParserPool()
         self._projects: dict[_ProjectKey, _LoadedProject] = {}
         self._eviction = EvictionPolicy(EVICT_AFTER)
 
     async def start(self) -> None:
-        self.tasks.start_soon(self._follow_settings)
+        self.tasks.start_soon(self._pool.end_with_task)
 
     def report(self) -> Json:
         errors = {"cache_error": self._cache.last_error} if self._cache.last_error else {}
         return {"projects": len(self._projects), "workers": len(self._pool.running), **errors}
 
+    async def save(self) -> None:
+        """Saves every index now, for a process that is about to end."""
+        for loaded in list(self._projects.values()):
+            await loaded.save()
+
     @concurrent_handler
-    async def refresh(self, request: Refresh) -> Indexing:
-        """Reports how far indexing has got. Callers share one refresh, which goes on after they leave."""
-        key = await self._key_of(request.root)
-        if key not in self._projects:
-            self._projects[key] = _LoadedProject(Project(key.root, self._cache, self._pool, key.exclude))
-            self.tasks.start_soon(self._refresh_until_evicted, key, self._projects[key])
-        loaded = self._projects[key]
-        self._eviction.use(key)
+    async def draw(self, request: DrawMap) -> str | Indexing:
+        """Writes the map once the index is fresh. Callers share one refresh, which outlasts their wait."""
+        loaded = self._use(_ProjectKey(request.root, request.private))
         if loaded.began_at < request.since:
             loaded.requester = current_requester()
             loaded.wanted.set()
         with anyio.move_on_after(request.wait):
-            while loaded.fresh_as_of < request.since:
-                await loaded.refreshed.wait()
-        finished = loaded.fresh_as_of >= request.since
-        if finished and loaded.refusal:
-            raise Refusal(loaded.refusal)
-        return Indexing(*loaded.project.progress, finished)
-
-    @concurrent_handler
-    async def draw(self, request: DrawMap) -> str:
-        """Writes the map, from a partial index if the refresh has not finished."""
-        if (loaded := self._projects.get(await self._key_of(request.root))) is None:
-            raise Unavailable("The code index restarted during this request. Try again.")
+            await loaded.refreshed.wait_for(lambda: loaded.fresh_as_of >= request.since)
         index = loaded.project.index
-        if index is None or loaded.fresh_as_of < request.since:
+        if loaded.fresh_as_of < request.since:
+            if not request.may_be_partial:
+                return Indexing(*loaded.project.progress)
             index = await loaded.project.index_so_far()
+        elif loaded.refusal or index is None:
+            raise Refusal(loaded.refusal)
         changes = None
         if request.changed.strip():
             changes = await to_thread.run_sync(
-                find_changes, request.root, request.changed, loaded.project.exclude, abandon_on_cancel=True
+                find_changes, request.root, request.changed, request.private, abandon_on_cancel=True
             )
         options = MapOptions(request.query, changes, request.exclude, request.outline)
         return await compute(draw_map, index, request.anchors, request.token_budget, options)
 
-    async def _key_of(self, root: str) -> _ProjectKey:
-        return _ProjectKey(root, client_exclusions(await self._settle_exclusions()))
+    def _use(self, key: _ProjectKey) -> _LoadedProject:
+        if key not in self._projects:
+            project = Project(key.root, self._cache, self._pool, key.exclude)
+            self._projects[key] = _LoadedProject(project, SavedIndex(self._state / SAVED_INDEXES, *key))
+            self.tasks.start_soon(self._refresh_until_evicted, key)
+        self._eviction.use(key)
+        return self._projects[key]
 
-    async def _settle_exclusions(self) -> tuple[str, ...]:
-        """Returns the `exclude` setting, once nothing in memory or on disk holds what it excludes."""
-        async with self._settling:
-            exclude = (await self._mesh.ask(GetSettings())).config.exclude
-            if exclude != self._exclude:
-                while self._projects:
-                    key, loaded = self._projects.popitem()
-                    loaded.lifetime.cancel()
-                    self._eviction.forget(key)
-                await to_thread.run_sync(forget_if_more_is_excluded, self._home.state, exclude)
-                self._exclude = exclude
-            return exclude
-
-    async def _follow_settings(self) -> None:
-        while True:  # Subscribes again if it fell behind.
-            with self._mesh.subscribe(SettingsChanged, capacity=1) as changes:
-                with suppress(Refusal):  # The next request tries again, and reports it.
-                    await self._settle_exclusions()
-                await anext(changes, None)
-
-    async def _refresh_until_evicted(self, key: _ProjectKey, loaded: _LoadedProject) -> None:
-        with loaded.lifetime:
-            while loaded.wanted.is_set() or not self._eviction.should_drop(key):
-                with anyio.CancelScope(deadline=self._eviction.next_check(key)):
-                    await loaded.wanted.wait()
-                await anyio.lowlevel.checkpoint_if_cancelled()
-                if loaded.wanted.is_set():
-                    with on_behalf_of(loaded.requester):
-                        await loaded.refresh()
-                    await anyio.lowlevel.checkpoint_if_cancelled()
-                    self._eviction.use(key, loaded.project.nbytes)
-            self._eviction.forget(key)
-            del self._projects[key]
+    async def _refresh_until_evicted(self, key: _ProjectKey) -> None:
+        """Saves the index at the first pause after it was made, and again as it is evicted."""
+        loaded = self._projects[key]
+        loaded.project.indexed = await to_thread.run_sync(loaded.saved.load, abandon_on_cancel=True)
+        is_new = loaded.project.indexed is None
+        while loaded.wanted.is_set() or not self._eviction.should_drop(key):
+            with anyio.CancelScope(deadline=self._eviction.next_check(key)):
+                await loaded.wanted.wait()
+            if loaded.wanted.is_set():
+                await loaded.refresh()
+                self._eviction.use(key, loaded.project.indexed.nbytes if loaded.project.indexed else 0)
+            elif is_new:
+                is_new = False
+                await loaded.save()
+                await trim_heap()
+        self._eviction.forget(key)
+        del self._projects[key]
+        await loaded.save()
         del loaded
         await trim_heap()

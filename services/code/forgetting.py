@@ -11,10 +11,13 @@ from pathlib import Path
 from attrs import frozen
 
 from elbowroom.protocol.errors import Refusal
+from elbowroom.services.code.parse.cache import OutlineCache
 from elbowroom.services.storage.files import read_record, write_record
 
 # Every file or folder in which something about code is stored has a name that starts so.
 CACHE_PREFIX = "code-cache"
+OUTLINES = f"{CACHE_PREFIX}.sqlite"
+SAVED_INDEXES = f"{CACHE_PREFIX}-indexes"
 
 
 @frozen
@@ -24,8 +27,9 @@ class _FilledUnder:
     exclude: tuple[str, ...] = ()
 
 
-def forget_if_more_is_excluded(state: Path, patterns: Sequence[str]) -> None:
-    """Empties the caches in the `state` folder, unless they were filled under all of `patterns`."""
+def forget_what_must_not_be_kept(state: Path, patterns: Sequence[str]) -> None:
+    """Empties the caches in `state`, unless they were filled under all of `patterns`, in this format."""
+    OutlineCache(state / OUTLINES).erase_outdated()
     record, known = state / "code-exclusions.json", _FilledUnder()
     with suppress(Refusal):
         known = read_record(record, _FilledUnder) or known

@@ -3,20 +3,15 @@
 from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import partial
 from operator import attrgetter
+from typing import NamedTuple
 
 import anyio
 from anyio import to_thread
 
 from elbowroom.services.code.files import git
-from elbowroom.services.code.files.ignore_walk import IgnoreWalker
+from elbowroom.services.code.files.inventory import Inventory, take_inventory
 from elbowroom.services.code.files.private import PrivatePaths
-from elbowroom.services.code.files.sources import (
-    SourceFile,
-    SourceListing,
-    list_sources,
-    read_source,
-    unchanged_sources,
-)
+from elbowroom.services.code.files.sources import SourceFile, SourceListing, read_source
 from elbowroom.services.code.index import Index, build_index
 from elbowroom.services.code.parse.cache import OutlineCache, key_of
 from elbowroom.services.code.parse.file_names import named_after
@@ -40,6 +35,16 @@ _Batch = dict[str, SourceFile]
 _in_thread = partial(to_thread.run_sync, abandon_on_cancel=True)
 
 
+class Indexed(NamedTuple):
+    """A finished index, with all that is needed to bring it up to date."""
+
+    inventory: Inventory
+    outlines: dict[str, Outline]
+    commits: list[git.Commit]
+    tables: Index
+    nbytes: int  # An estimate of the memory that all this holds.
+
+
 class Project:
     """One project's files, outlines and latest index.
 
@@ -48,70 +53,65 @@ class Project:
 
     def __init__(self, root: str, cache: OutlineCache, pool: ParserPool, exclude: Sequence[str] = ()) -> None:
         self.exclude = exclude  # The patterns of the user's setting.
-        self.index: Index | None = None
+        self.indexed: Indexed | None = None  # As of the last refresh that finished.
         self._root = root
         self._cache = cache
         self._pool = pool
-        self._walker = IgnoreWalker(root)
-        self._listed: list[str] | None = None  # The paths that git last gave.
         self._listing = SourceListing(root)
         self._outlines: dict[str, Outline] = {}  # Of the files as `_listing` has them.
-        self._is_indexed = False  # The last refresh got as far as replacing `index`.
-        self._head: str | None = None
         self._commits: list[git.Commit] = []
+
+    @property
+    def index(self) -> Index | None:
+        return self.indexed.tables if self.indexed else None
 
     @property
     def progress(self) -> tuple[int, int]:
         """The number of source files indexed so far, and the number in all."""
         return len(self._outlines), len(self._listing.sources)
 
-    @property
-    def nbytes(self) -> int:
-        """An estimate of the memory that the project holds."""
-        return _INDEX_BYTES_PER_SOURCE_BYTE * sum(map(attrgetter("size"), self._listing.sources.values()))
-
     async def refresh(self) -> None:
-        """Lists the files, outlines those that changed, and replaces `index`."""
-        listing, head, outlines = await self._look()
-        is_whole = len(outlines) == len(listing.sources)
-        if self._is_indexed and is_whole and head == self._head and listing == self._listing:
-            return
-        self._listing, self._outlines, self._is_indexed = listing, outlines, False
-        batches = iter(await _in_thread(_split_into_batches, listing.sources, outlines))
-        async with self._pool.in_use(), anyio.create_task_group() as tasks:
-            if head != self._head:
-                tasks.start_soon(self._read_history, head)
+        """Lists the files, outlines those that changed, and replaces `indexed`."""
+        last = self.indexed
+        inventory, outlines = await _in_thread(self._look)
+        self._listing, self._outlines = inventory.listing, outlines
+        has_moved = inventory.head != (last and last.inventory.head)
+        if last and not has_moved:
+            self._commits = last.commits
+            if len(outlines) == len(self._listing.sources) and self._listing == last.inventory.listing:
+                self.indexed = last._replace(inventory=inventory)
+                return
+        batches = iter(await _in_thread(_split_into_batches, self._listing.sources, outlines))
+        # One edit is soon followed by another, so a parser then stays.
+        async with self._pool.in_use(keep_one=last is not None), anyio.create_task_group() as tasks:
+            if has_moved:
+                tasks.start_soon(self._read_history)
             # Two for each worker: one feeds it while the other reads files or writes the cache.
             for _ in range(2 * self._pool.size):
                 tasks.start_soon(self._read_batches, batches)
-        self.index = await self.index_so_far(finished=True)
-        self._is_indexed = True
+        index = await self.index_so_far(finished=True)
+        nbytes = _INDEX_BYTES_PER_SOURCE_BYTE * sum(map(attrgetter("size"), self._listing.sources.values()))
+        self.indexed = Indexed(inventory, outlines, self._commits, index, nbytes)
 
     async def index_so_far(self, finished: bool = False) -> Index:
         """Builds an index of the files outlined so far. It may be called during a refresh."""
         outlines = self._outlines.copy()
         return await _in_thread(build_index, self._listing, outlines, self._commits, self.index, finished)
 
-    async def _look(self) -> tuple[SourceListing, str | None, dict[str, Outline]]:
-        """Returns the source listing, the HEAD commit if there is one, and the outlines that still hold."""
-        unchanged: dict[str, SourceFile] = {}
+    def _look(self) -> tuple[Inventory, dict[str, Outline]]:
+        """Returns the project's inventory, and the outlines that still hold."""
+        last = self.indexed
+        inventory, unchanged = take_inventory(self._root, self.exclude, last.inventory if last else None)
+        if last is None:
+            return inventory, {}
+        if inventory.listing is last.inventory.listing:
+            return inventory, last.outlines
+        return inventory, {
+            path: last.outlines[path] for path in inventory.listing.sources if path in unchanged
+        }
 
-        async def check_known_files() -> None:
-            unchanged.update(await _in_thread(unchanged_sources, self._listing))
-
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(check_known_files)
-            listed, head = await _in_thread(_ask_git, self._root)
-        if listed != self._listed:  # The strings that are already keys are the fastest to look up.
-            self._listed = listed
-        private = await _in_thread(PrivatePaths, self._root, self.exclude)
-        paths = self._walker.list_files(private) if self._listed is None else self._listed
-        listing = await _in_thread(list_sources, self._root, paths, unchanged, private)
-        return listing, head, await _in_thread(_among, self._outlines, unchanged, listing.sources)
-
-    async def _read_history(self, head: str | None) -> None:
+    async def _read_history(self) -> None:
         self._commits = await _in_thread(_public_commits, self._root, self.exclude)
-        self._head = head
 
     async def _read_batches(self, batches: Iterator[_Batch]) -> None:
         for batch in batches:
@@ -136,23 +136,11 @@ class Project:
         return keys, sources
 
 
-def _ask_git(root: str) -> tuple[list[str] | None, str | None]:
-    """Returns the project's paths and its HEAD commit, or None for each outside a repository."""
-    listed = git.list_files(root)
-    return listed, None if listed is None else git.head(root)
-
-
 def _public_commits(root: str, exclude: Sequence[str]) -> list[git.Commit]:
     """Returns the recent commits without their excluded paths, and without those that changed no other."""
     private = PrivatePaths(root, exclude)
     commits = (each._replace(paths=list(private.shown(each.paths))) for each in git.recent_commits(root))
     return [commit for commit in commits if commit.paths]
-
-
-def _among(
-    outlines: Mapping[str, Outline], unchanged: Container[str], listed: Container[str]
-) -> dict[str, Outline]:
-    return {path: outline for path, outline in outlines.items() if path in unchanged and path in listed}
 
 
 def _split_into_batches(sources: Mapping[str, SourceFile], done: Container[str]) -> list[_Batch]:

@@ -1,12 +1,13 @@
 """The `repo_map` tool."""
 
-import anyio
+import time
+
 from anyio import to_thread
-from attrs import frozen
+from attrs import evolve, frozen
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.fields import argument
-from elbowroom.protocol.messages.code import DrawMap, Refresh
+from elbowroom.protocol.messages.code import DrawMap, Indexing
 from elbowroom.protocol.messages.settings import GetSettings
 from elbowroom.services.code.files.project_root import locate_project
 from elbowroom.services.code.rank.render import DEFAULT_TOKENS
@@ -39,34 +40,41 @@ async def repo_map(arguments: MapArguments, call: Call) -> str:
     """A codebase's key symbols, ranked, as `path: signature`. With query: where to make a change. With
     seed_anchors: those, their callers and callees, then files that change with them. With changed: the
     touched symbols, their callers and tests. Always current."""
-    return await map_project(arguments, call, MAX_WAIT_SECONDS)
-
-
-async def map_project(arguments: MapArguments, call: Call, partial_after: float) -> str:
-    """Returns the whole map, or a partial one if indexing takes over `partial_after` seconds."""
-    _check(arguments)
     exclude = client_exclusions((await call.mesh.ask(GetSettings())).config.exclude)
-    since = anyio.current_time()
+    return await map_project(arguments, call, exclude, MAX_WAIT_SECONDS)
+
+
+async def map_project(
+    arguments: MapArguments, call: Call, exclude: tuple[str, ...], partial_after: float
+) -> str:
+    """Returns the whole map, or a partial one if indexing takes over `partial_after` seconds.
+
+    `exclude` holds the patterns of the user's setting.
+    """
+    _check(arguments)
+    since = time.monotonic()
     root = await to_thread.run_sync(locate_project, arguments.project, call.client, exclude)
-    reported = -1
-    while not (state := await call.mesh.ask(Refresh(root, since, _PROGRESS_EVERY))).finished:
-        if state.done > reported:
-            reported = state.done
-            message = f"Indexed {state.done:,} of {state.files:,} files" if state.files else "Listing files"
-            await call.progress(state.done, message)
-        if anyio.current_time() - since >= partial_after:
-            break
     request = DrawMap(
         root,
         since,
-        arguments.seed_anchors,
-        arguments.token_budget,
+        _PROGRESS_EVERY,
+        private=exclude,
+        anchors=arguments.seed_anchors,
+        token_budget=arguments.token_budget,
         query=arguments.query or "",
         changed=arguments.changed or "",
         exclude=arguments.exclude,
         outline=arguments.outline,
     )
-    return await call.mesh.ask(request)
+    reported = -1
+    while isinstance(reply := await call.mesh.ask(request), Indexing):
+        if reply.done > reported:
+            reported = reply.done
+            message = f"Indexed {reply.done:,} of {reply.files:,} files" if reply.files else "Listing files"
+            await call.progress(reply.done, message)
+        if time.monotonic() - since >= partial_after:
+            request = evolve(request, wait=0, may_be_partial=True)
+    return reply
 
 
 def _check(arguments: MapArguments) -> None:

@@ -8,7 +8,7 @@ from starlette.routing import BaseRoute
 from elbowroom.protocol.messages.code import CODE_INDEX
 from elbowroom.protocol.messages.transport import Endpoint
 from elbowroom.protocol.wire import Hello
-from elbowroom.services.code.actor import CodeIndex
+from elbowroom.services.code.hosting import CodeHost
 from elbowroom.services.code.tools import repo_map
 from elbowroom.services.daemon.control import Control
 from elbowroom.services.daemon.listener import Listener, Roles
@@ -85,7 +85,7 @@ class System:
             Child("scanner", lambda: Scanner(self.home, self.mesh)),
             Child("tree", lambda: TreeState(self.mesh)),
             Child("duplicates", lambda: DuplicateFinder(self.home, self.mesh)),
-            Child(CODE_INDEX, lambda: CodeIndex(self.home, self.mesh)),
+            Child(CODE_INDEX, lambda: CodeHost(self.home, self.mesh)),
         ]
 
     def daemon_actors(self) -> list[Child]:

@@ -171,8 +171,11 @@ class _SupervisedChild:
             "queued": self._mailbox.waiting,
             **(instance.workload.report() if instance else {"in_flight": 0}),
             **({"last_error": self._last_error} if self._last_error else {}),
-            **(instance.actor.report() if instance and instance.actor else {}),
+            **self.report_of_actor(),
         }
+
+    def report_of_actor(self) -> Json:
+        return self._instance.actor.report() if self._instance and self._instance.actor else {}
 
 
 class Supervisor:
@@ -205,6 +208,10 @@ class Supervisor:
                     for supervised in reversed(started):
                         supervised.scope.cancel()
                         await supervised.ended.wait()
+
+    def report_of(self, name: str) -> Json:
+        """Returns what one actor says of its own area, or nothing while it is not running."""
+        return next(each for each in self._children if each.child.name == name).report_of_actor()
 
     def health(self) -> Json:
         actors = [supervised.report() for supervised in self._children]

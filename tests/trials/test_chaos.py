@@ -143,8 +143,8 @@ class Trial:
         self.pipe.send("tools/call", name="repo_map")
         reply = self.waiter.submit(self.pipe.receive)
         while not (parsers or reply.done()):
-            parsers = children_of(daemon)
-        for parser in parsers:
+            parsers = [each for index in children_of(daemon) for each in (index, *children_of(index))]
+        for parser in self.chance.sample(parsers, min(len(parsers), 1)):
             with suppress(ProcessLookupError):
                 os.kill(parser, how)
         self.check_map(reply.result(GIVE_UP)["result"]["content"][0]["text"])

@@ -1,8 +1,11 @@
 """Asks git for a project's files and its recent commits."""
 
+import hashlib
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from elbowroom.services.host.environment import environment
 from elbowroom.services.host.git import GitError, ask_git, list_with_git
 
 _SUBMODULE_MODE = "160000"
@@ -17,6 +20,29 @@ class Commit(NamedTuple):
 
     message: str
     paths: Sequence[str]
+
+
+class Repository(NamedTuple):
+    """What decides a project's files and history, besides the contents of its folder."""
+
+    head: str | None  # None before the first commit.
+    settings: bytes  # A digest, since settings can hold credentials.
+    files: list[str]  # Git's index, and its lists of what to ignore.
+
+
+def repository_of(root: str) -> Repository | None:
+    """Describes the repository that holds `root`, or returns None if there is none or git fails."""
+    asked = ("--show-toplevel", "--git-path", "index", "--git-path", "info/exclude", "--revs-only", "HEAD")
+    if not (answer := _git_output(root, "rev-parse", *asked)):
+        return None
+    top, index, excluded, *head = answer.splitlines()
+    settings = _git_output(root, "config", "--list", "-z") or ""
+    values = dict(entry.partition("\n")[::2] for entry in settings.split("\0"))
+    usual = f"{environment().get('XDG_CONFIG_HOME') or '~/.config'}/git/ignore"
+    ignored = os.path.join(top, os.path.expanduser(values.get("core.excludesfile", usual)))
+    files = [os.path.join(root, path) for path in (index, excluded, ignored)]
+    digest = hashlib.sha256(os.fsencode(settings + top)).digest()
+    return Repository(head[-1] if head else None, digest, [*files, *map(os.path.realpath, files)])
 
 
 def list_files(root: str) -> list[str] | None:
@@ -37,6 +63,19 @@ def list_files(root: str) -> list[str] | None:
         else:
             paths.append(entry.partition("\t")[2] + "/" * entry.startswith(_SUBMODULE_MODE, 2))
     return list(dict.fromkeys(paths))  # A path in conflict is listed once for each side.
+
+
+def untracked_folders(root: str) -> list[str]:
+    """Lists the outermost folders that are not ignored and hold nothing tracked. Each ends in `/`."""
+    listed = _git_output(root, "ls-files", "-z", "--others", "--directory", "--exclude-standard") or ""
+    return [path.removeprefix("./") for path in listed.split("\0") if path.endswith("/")]
+
+
+def ignored_among(root: str, folders: Sequence[str]) -> set[str]:
+    """Returns those of the folders that git says it ignores. It may miss some, but names no other."""
+    asked = [f"./{folder.removesuffix('/')}" for folder in folders]
+    answer = asked and _git_output(root, "check-ignore", "--", *asked)
+    return {f"{line.removeprefix('./')}/" for line in (answer or "").split("\n")}
 
 
 def head(root: str) -> str | None:

@@ -6,82 +6,60 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.text import escape
 from elbowroom.services.code.files.ignore_rules import IgnoreRule, parse_rules
 from elbowroom.services.code.files.private import PrivatePaths
 from elbowroom.services.code.files.sources import is_in_cloud
-from elbowroom.services.code.files.stamps import Stamp, raw_stamp, stamp_of
 
+IGNORE_FILE = ".gitignore"
 LARGEST_IGNORE_FILE = 2**20
 
 # The folder and the text of each `.gitignore` in force, outermost first.
 _Rules = tuple[tuple[str, str], ...]
 
 
-class _Folder(NamedTuple):
-    """One folder's unignored entries, with the stamp and the rules under which they were read."""
-
-    stamp: Stamp | None
-    rules: _Rules
-    has_ignore_file: bool
-    files: list[str]
-    folders: list[str]
-
-
 class IgnoreWalker:
-    """Walks a project and remembers each folder, so that a second walk reads only those that changed."""
+    """One walk of a project. Paths are relative to the root, and a folder's ends in `/`."""
 
     def __init__(self, root: str) -> None:
+        self.entered: list[str] = []  # The folders that have been listed so far.
         self._root = root + "/"
-        self._folders: dict[str, _Folder] = {}
         self._parsed: dict[str, list[IgnoreRule]] = {}
 
     def list_files(self, private: PrivatePaths | None = None) -> Iterator[str]:
-        """Yields paths relative to the root.
-
-        A folder that is not entered ends in `/`: a worktree, a submodule, an unreadable or a `private` one.
-        """
-        seen = {}
-        pending = [(self._root, self._rules_above())]
+        """Yields the files, and each folder that is a worktree, a submodule, unreadable or `private`."""
+        pending = [("", self._rules_above())]
         while pending:
-            path, rules = pending.pop()
-            try:
-                folder = seen[path] = self._visit(path, rules)
-            except OSError:
-                yield path.removeprefix(self._root)
+            folder, rules = pending.pop()
+            if private and private.covering(folder):
+                yield folder
                 continue
-            yield from folder.files
-            for child in folder.folders:
-                if private and private.covering(relative := child.removeprefix(self._root)):
-                    yield relative
-                else:
-                    pending.append((child, folder.rules))
-        self._folders = seen
+            rules += _rules_in(self._root + folder)
+            try:
+                names = self._names_in(folder, rules)
+            except OSError:
+                names = None
+            if names is None:
+                yield folder
+                continue
+            self.entered.append(folder)
+            yield from (folder + name for name in names if not name.endswith("/"))
+            pending += ((folder + name, rules) for name in names if name.endswith("/"))
 
-    def _visit(self, path: str, above: _Rules) -> _Folder:
-        status = os.stat(path)
-        known = self._folders.get(path)
-        unchanged = known is not None and known.stamp == raw_stamp(status)
-        own = () if unchanged and known and not known.has_ignore_file else _rules_in(path)
-        rules = above + own
-        if known and unchanged and known.rules == rules:
-            return known
-        folder = _Folder(stamp_of(status), rules, bool(own), [], [])
-        relative = path.removeprefix(self._root)
-        with os.scandir(path) as entries:
+    def _names_in(self, folder: str, rules: _Rules) -> list[str] | None:
+        """Returns a folder's unignored names, or None if it is a worktree or a submodule."""
+        names = []
+        with os.scandir(self._root + folder) as entries:
             for entry in entries:
+                slash = "/" * entry.is_dir(follow_symlinks=False)
                 if entry.name == ".git":
-                    if relative and entry.is_file():
-                        return folder._replace(files=[relative], folders=[])
-                elif entry.is_dir(follow_symlinks=False):
-                    if not self._ignores(rules, entry.path + "/"):
-                        folder.folders.append(entry.path + "/")
-                elif not self._ignores(rules, entry.path):
-                    folder.files.append(relative + entry.name)
-        return folder
+                    if folder and entry.is_file():
+                        return None
+                elif not self._ignores(rules, entry.path + slash):
+                    names.append(entry.name + slash)
+        return names
 
     def _rules_above(self) -> _Rules:
         """Returns the rules of the enclosing folders, but not those that ignore the whole project."""
@@ -104,7 +82,7 @@ class IgnoreWalker:
 
 def _rules_in(folder: str) -> _Rules:
     """Reads a folder's `.gitignore`. As in git, a link or an unreadable file has no rules."""
-    path = folder + ".gitignore"
+    path = folder + IGNORE_FILE
     if not os.access(path, os.R_OK):  # Most folders have none, and this says so without an exception.
         return ()
     with suppress(OSError):

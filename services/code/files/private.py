@@ -21,15 +21,16 @@ class PrivatePaths:
     def __init__(self, root: str, patterns: Sequence[str] = ()) -> None:
         self._plan = plan_walk(root, patterns)
         self._folders: dict[str, _Position] = {"": (self._plan.first_steps, None)}
+        self.steps = self._plan.steps  # What the patterns mean here, with the links in them resolved.
         self.met: set[str] = set()  # The excluded files and outermost folders that `shown` left out.
 
     def __bool__(self) -> bool:
-        return bool(self._plan.steps)
+        return bool(self.steps)
 
     @property
     def covers_root(self) -> bool:
         """Whether the root is excluded, or lies in a folder that is. A scan would enter it all the same."""
-        steps = self._plan.steps
+        steps = self.steps
         live = tuple(at for at in range(len(steps)) if not at or steps[at - 1].outcome is not EntryKind.FILE)
         for name in filter(None, self._plan.root.split("/")):
             outcome, live = self._plan.advance(live, name, is_folder=True)

@@ -4,8 +4,9 @@ import os
 import stat
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from attrs import Factory, evolve, frozen
@@ -14,8 +15,6 @@ from elbowroom.native.mounts import mount_of, read_mounts
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.text import escape
 from elbowroom.services.code.files.hints import ATTRIBUTES, READMES, AttributesFile, Hints, folders_above
-from elbowroom.services.code.files.private import PrivatePaths
-from elbowroom.services.code.files.stamps import Stamp, raw_stamp, stamp_of
 from elbowroom.services.code.parse.languages import (
     UNSUPPORTED_EXTENSIONS,
     Language,
@@ -51,7 +50,6 @@ _MAY_BE_NTFS = ("9p", "drvfs", "fuseblk", "ntfs", "ntfs3")
 class SourceFile(NamedTuple):
     language: Language
     size: int
-    stamp: Stamp | None
 
 
 @frozen
@@ -66,31 +64,19 @@ class SourceListing:
     private: int = 0  # How many files and outermost folders the user's settings exclude.
 
 
-def unchanged_sources(listing: SourceListing) -> dict[str, SourceFile]:
-    """Returns those of an earlier listing's sources that are certainly as they were."""
-    unchanged = {}
-    with suppress(OSError), ExitStack() as stack:
-        # Paths from the root take the system less time to follow than whole ones.
-        root = os.open(listing.root, os.O_RDONLY | os.O_DIRECTORY)
-        stack.callback(os.close, root)
-        for path, file in listing.sources.items():
-            try:
-                if raw_stamp(os.lstat(path, dir_fd=root)) == file.stamp:
-                    unchanged[path] = file
-            except OSError:
-                continue
-    return unchanged
+def within_limit(root: str, paths: Iterable[str]) -> list[str]:
+    """Collects a project's paths, and refuses it as soon as they are too many."""
+    collected = list(islice(paths, MAX_LISTED_FILES + 1))
+    if len(collected) > MAX_LISTED_FILES:
+        raise _too_large(root)
+    return collected
 
 
 def list_sources(
-    root: str,
-    paths: Iterable[str],
-    unchanged: Mapping[str, SourceFile] | None = None,
-    private: PrivatePaths | None = None,
+    root: str, paths: Iterable[str], unchanged: Mapping[str, SourceFile] | None = None
 ) -> SourceListing:
-    """Classifies `paths`, which are relative to `root`. A project over the file limits is refused."""
+    """Classifies `paths`, which are relative to `root`. A project with too many sources is refused."""
     unchanged = unchanged or {}
-    private = private or PrivatePaths(root)
     found = SourceListing(root)
     supported = by_extension()
     hint_paths = []
@@ -101,7 +87,7 @@ def list_sources(
         parent, _, name = folder.rpartition("/")
         return bool(folder) and (name == ".." or leads_out(parent) or os.path.islink(f"{root}/{folder}"))
 
-    for count, path in enumerate(private.shown(paths), start=1):
+    for path in paths:
         folder, _, name = path.rpartition("/")
         if (known := unchanged.get(path)) and not leads_out(folder):
             found.sources[path] = known
@@ -119,12 +105,16 @@ def list_sources(
             found.unsupported[extension] += 1
         elif not extension and os.access(f"{root}/{path}", os.X_OK) and not leads_out(folder):
             _add_if_script(found, path)
-        if count > MAX_LISTED_FILES or len(found.sources) > MAX_SOURCE_FILES:
-            raise Refusal(
-                f"{escape(root)} is too large to map: the limits are {MAX_SOURCE_FILES:,} source files and "
-                f"{MAX_LISTED_FILES:,} files in all. Pass one of its folders as project."
-            )
-    return evolve(found, hints=_read_hints(root, hint_paths), private=len(private.met))
+        if len(found.sources) > MAX_SOURCE_FILES:
+            raise _too_large(root)
+    return evolve(found, hints=_read_hints(root, hint_paths))
+
+
+def _too_large(root: str) -> Refusal:
+    return Refusal(
+        f"{escape(root)} is too large to map: the limits are {MAX_SOURCE_FILES:,} source files and "
+        f"{MAX_LISTED_FILES:,} files in all. Pass one of its folders as project."
+    )
 
 
 def read_source(root: str, path: str, size: int) -> bytes | None:
@@ -192,4 +182,4 @@ def _add_file(found: SourceListing, path: str, language: Language) -> None:
     elif status.st_size > (limit := MAX_NOTEBOOK_BYTES if language.notebook else MAX_FILE_BYTES):
         found.skipped[path] = f"over {limit // 2**20} MiB"
     else:
-        found.sources[path] = SourceFile(language, status.st_size, stamp_of(status))
+        found.sources[path] = SourceFile(language, status.st_size)

@@ -27,10 +27,11 @@ class ParserPool:
         self._users = 0
 
     @asynccontextmanager
-    async def in_use(self) -> AsyncIterator[None]:
+    async def in_use(self, keep_one: bool = False) -> AsyncIterator[None]:
         """Keeps workers alive inside this block, which must surround any parsing.
 
-        A worker starts in a tenth of a second, so all end when the last user leaves.
+        A worker starts in a tenth of a second, so all end when the last user leaves. With `keep_one`, an
+        idle one stays until the next block ends.
         """
         self._users += 1
         try:
@@ -38,9 +39,17 @@ class ParserPool:
         finally:
             self._users -= 1
             if not self._users:
-                self._idle.clear()
-                for worker in list(self.running):
+                del self._idle[keep_one:]
+                for worker in self.running - set(self._idle):
                     await self._end(worker)
+
+    async def end_with_task(self) -> None:
+        """Waits until it is cancelled, and then ends the worker that was kept."""
+        try:
+            await anyio.sleep_forever()
+        finally:
+            while self._idle:
+                await self._end(self._idle.pop())
 
     async def parse(self, sources: Sequence[Source]) -> list[Outline]:
         """Returns an outline for each source.

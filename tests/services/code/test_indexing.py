@@ -10,7 +10,7 @@ import pytest
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.code import CODE_INDEX
 from elbowroom.protocol.wire import Hello
-from elbowroom.services.code import actor, project, tools
+from elbowroom.services.code import actor, project, saving, tools
 from elbowroom.services.code.files import sources, stamps
 from elbowroom.services.code.parse.cache import OutlineCache
 from elbowroom.services.code.parse.outline import Outline
@@ -41,19 +41,15 @@ def code_index(tmp_path):
 
     @asynccontextmanager
     async def start():
-        started = []
-
-        def build(mesh):
-            started.append(actor.CodeIndex(Home.under(tmp_path), mesh))
-            return started[-1]
-
-        async with running(**{CODE_INDEX: build}) as mesh:
+        index = actor.CodeIndex(Home.under(tmp_path).state)
+        async with running(**{CODE_INDEX: lambda mesh: index}) as mesh:
 
             async def repo_map(root, partial_after=600, progress=ignore_progress):
                 call = Call(mesh, Hello("control", str(root)), progress)
-                return await tools.map_project(tools.MapArguments(), call, partial_after)
+                return await tools.map_project(tools.MapArguments(), call, (), partial_after)
 
-            yield repo_map, started[-1].report
+            yield repo_map, index.report
+            await index.save()
 
     return start
 
@@ -83,7 +79,8 @@ async def test_parses_are_reused_by_content_across_restarts_and_worktrees(tmp_pa
 
 
 async def test_only_files_that_changed_are_read_again(root, code_index, monkeypatch):
-    monkeypatch.setattr(stamps, "_SETTLED_NANOSECONDS", 0)
+    monkeypatch.setattr(stamps, "_FINE_TICK", 0)
+    monkeypatch.setattr(stamps, "_COARSE_TICK", 0)
     read = []
     monkeypatch.setattr(
         project, "read_source", lambda *file: read.append(file[1]) or sources.read_source(*file)
@@ -92,6 +89,40 @@ async def test_only_files_that_changed_are_read_again(root, code_index, monkeypa
         await repo_map(root)
         assert "b.py: def renamed()" in await repo_map(write_files(root, {"b.py": "def renamed(): pass"}))
     assert read == ["a.py", "b.py", "b.py"]
+
+
+@pytest.fixture
+def linked(monkeypatch):
+    """How often a graph has been built. Even the smallest index is saved."""
+    builds, build = [], project.build_index
+    monkeypatch.setattr(saving, "FEWEST_FILES", 0)
+    monkeypatch.setattr(project, "build_index", lambda *given: builds.append(1) or build(*given))
+    return builds
+
+
+async def test_a_saved_index_is_mapped_and_then_follows_edits(root, code_index, linked):
+    commit_files(root, {"a.py": "from b import second\ndef first(): second()"})
+    await anyio.sleep(0.05)  # Until a second write would change the files' times.
+    async with code_index() as (repo_map, _):
+        first = await repo_map(root)
+    async with code_index() as (repo_map, _):
+        assert (await repo_map(root), len(linked)) == (first, 1)
+    write_files(root, {"b.py": "def second(more): pass", "c.py": "def third(): pass"})
+    async with code_index() as (repo_map, _):
+        assert symbol_lines(await repo_map(root))[0] == "b.py: def second(more)"
+        assert "c.py" in await repo_map(root)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda whole: whole[:-9], lambda whole: whole.replace(b"first", b"worst")]
+)
+async def test_a_damaged_saved_index_is_made_again(root, cache_file, code_index, linked, damage):
+    async with code_index() as (repo_map, _):
+        first = await repo_map(root)
+    (saved,) = cache_file.with_name("code-cache-indexes").iterdir()
+    saved.write_bytes(damage(saved.read_bytes()))
+    async with code_index() as (repo_map, _):
+        assert (await repo_map(root), len(linked)) == (first, 2)
 
 
 async def test_callers_at_once_share_the_parsing(root, code_index, parsed):

@@ -6,12 +6,16 @@ import subprocess
 import sys
 
 import anyio
+import psutil
 import pytest
 
+from elbowroom.protocol.messages.code import DrawMap
+from elbowroom.services.code import hosting
 from elbowroom.services.code.parse import process
 from elbowroom.services.code.parse.pool import ParserPool
 from tests.support.agent import agent
 from tests.support.daemon import elbowroom, eventually
+from tests.support.mesh import running
 from tests.support.processes import children_of, is_running
 from tests.support.repository import paths_in, write_files
 
@@ -42,6 +46,37 @@ async def test_the_command_and_the_tool_give_the_same_bytes_in_any_process(tmp_p
     words = ("map", tmp_path, "--seed", "step_3", "--seed", "part8.py", "--budget", 300)
     for hash_seed in "12":
         assert elbowroom(*words, env=os.environ | {"PYTHONHASHSEED": hash_seed}).stdout == reply + "\n"
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_map_is_drawn_although_the_index_process_was_killed_or_frozen(tmp_path, daemon, how):
+    first = daemon.call("repo_map", cwd=write_files(tmp_path, SHOP))
+    lost = daemon.actor("code")["pid"]
+    os.kill(lost, how)
+    assert daemon.call("repo_map", cwd=tmp_path) == first
+    assert not is_running(lost)
+    assert daemon.actor("code")["restarts"] == 0
+
+
+def test_neither_the_index_process_nor_its_parser_outlives_a_killed_daemon(tmp_path, daemon):
+    for files in (SHOP, {"part0.py": "def edited(): pass"}):
+        daemon.call("repo_map", cwd=write_files(tmp_path, files))
+    index = daemon.actor("code")["pid"]
+    (parser,) = children_of(index)
+    daemon.restart(signal.SIGKILL)
+    eventually(lambda: not is_running(index) and not is_running(parser))
+
+
+@pytest.mark.anyio
+async def test_an_idle_index_process_ends_and_the_next_map_starts_another(tmp_path, home, monkeypatch):
+    monkeypatch.setattr(hosting, "_TIME_TO_SAVE", 0.1 - hosting.EVICT_AFTER)
+    request = DrawMap(str(write_files(tmp_path, SHOP)), since=0, wait=25)
+    async with running(code=lambda mesh: hosting.CodeHost(home, mesh)) as mesh:
+        before = set(psutil.Process().children())
+        first = await mesh.ask(request)
+        await anyio.to_thread.run_sync(eventually, lambda: set(psutil.Process().children()) <= before)
+        assert await mesh.ask(request) == first
+        assert "step_3" in first
 
 
 def test_the_command_fails_in_one_line_when_there_is_nothing_to_rank(tmp_path):
