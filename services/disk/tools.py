@@ -19,7 +19,7 @@ from elbowroom.services.disk.accounting.host_facts import host_facts
 from elbowroom.services.disk.accounting.inodes import inode_warnings
 from elbowroom.services.disk.accounting.measuring import accounts_of
 from elbowroom.services.disk.accounting.volumes import volumes
-from elbowroom.services.disk.replies import briefing, cleanup, listings, owners
+from elbowroom.services.disk.replies import briefing, cleanup, listings, owners, packages
 from elbowroom.services.disk.replies import overview as overview_reply
 from elbowroom.services.disk.replies.explanation import explanation, known_copies
 from elbowroom.services.disk.replies.survey import Survey
@@ -96,7 +96,7 @@ class TopArguments(Budgeted):
     """The arguments of `top`."""
 
     path: str | None = path_argument()
-    by: Literal["size", "count", "owner"] = argument(default="size")
+    by: Literal["size", "count", "owner", "package"] = argument(default="size")
     kind: Literal["folders", "files", "small_files"] = argument(default="folders")
     older_than: Duration | None = _older_than_argument()
     min_size: Size = _min_size_argument()
@@ -105,15 +105,16 @@ class TopArguments(Budgeted):
 
 @tool("disk")
 async def top(arguments: TopArguments, call: Call) -> str:
-    """The largest folders or files at any depth, the folders with the most files, or bytes by owner.
-    small_files lists one folder's own files under 1 MiB."""
+    """The largest folders or files at any depth, the folders with the most files, or bytes by owner or
+    package. small_files lists one folder's own files under 1 MiB."""
     budget = Budget.of_rows(arguments.token_budget, arguments.limit, default_rows=25)
-    if arguments.by == "owner":
+    if arguments.by in ("owner", "package"):
         if arguments.kind != "folders" or arguments.older_than is not None:
             raise Refusal(
-                "by=owner adds up all that is in a folder, so it takes neither kind nor older_than."
+                f"by={arguments.by} adds up all that is in a folder, so it takes neither kind nor older_than."
             )
-        return await _list(call, arguments.path, budget, owners.top_owners, arguments.min_size)
+        shares = owners.top_owners if arguments.by == "owner" else packages.top_packages
+        return await _list(call, arguments.path, budget, shares, arguments.min_size)
     if arguments.kind == "folders":
         return await _list(
             call,

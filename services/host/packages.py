@@ -1,69 +1,123 @@
-"""Asks dpkg or rpm which installed packages own a path. Blocking."""
+"""Reads which files the packages of dpkg, rpm and pacman installed. Blocking."""
 
 import os
-import re
 import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from elbowroom.services.host.environment import environment
 
-# Either answers in well under a second, unless an upgrade holds its database.
-_TIMEOUT_SECONDS = 5
+# rpm lists every file of a system in a few seconds, unless an upgrade holds its database.
+_TIMEOUT_SECONDS = 20
 
-# No package installs into these, so asking would only cost time.
-_USER_FOLDERS = ("/home/", "/root/", "/tmp/", "/Users/", "/mnt/", "/media/")
+# A package may list a file under one of these, which have since become links into /usr.
+_MERGED = ("bin", "sbin", "lib", "lib32", "lib64", "libx32")
 
-# dpkg lists a file under the name that its package gave, which may predate the merge of these into /usr.
-_MERGED = re.compile(r"/usr(/(?:s?bin|lib[^/]*)(?:/.*)?)", re.DOTALL)
+# A package's name, and its paths from the top of its system, each between newlines.
+_Lists = Iterator[tuple[str, bytes]]
 
 
-class Owners(NamedTuple):
-    """The packages that own one path. A folder can belong to many."""
+class Package(NamedTuple):
+    """One installed package, with those of its absolute paths that were asked about."""
 
     manager: str
-    packages: list[str]
+    name: str
+    paths: list[str]
 
 
-def owners_of(path: str) -> Owners | None:
-    """Returns the owners of an absolute path, or None if no package manager here claims it."""
-    if path == "/" or (path + "/").startswith(_USER_FOLDERS):
-        return None
-    for manager, ask in (("dpkg", _ask_dpkg), ("rpm", _ask_rpm)):
-        if packages := ask(path):
-            return Owners(manager, sorted(set(packages)))
-    return None
+class _Database(NamedTuple):
+    manager: str
+    signs: tuple[str, ...]  # One of these exists where it is in use, and changes at each install.
+    read: Callable[[Path], _Lists]
 
 
-def _ask_dpkg(path: str) -> list[str]:
-    merged = _MERGED.fullmatch(path)
-    names = [path, merged[1]] if merged and os.path.realpath(merged[1]) == path else [path]
-    patterns = [re.sub(r"[*?[\\]", r"\\\g<0>", name) for name in names]
-    packages = []
-    for line in _run("dpkg-query", "--search", *patterns).stdout.splitlines():
-        owners, _, name = line.partition(": ")
-        if name in names and not owners.startswith(("diversion by ", "local diversion ")):
-            packages += owners.split(", ")
-    return packages
+def system_packages(path: str) -> list[Package]:
+    """Returns the packages that installed something at or below an absolute path.
+
+    Any folder above it may be the top of a system, as that of a chroot or a mounted disk is.
+    """
+    found: list[Package] = []
+    for top in (Path(path), *Path(path).parents):
+        inside = os.fsencode(path.removeprefix(str(top).rstrip("/"))).rstrip(b"/")
+        for database in _DATABASES:
+            sign = next((top / each for each in database.signs if os.path.exists(top / each)), None)
+            with suppress(OSError):
+                if sign and _start_of(inside) in _starts(database, top, sign, sign.stat().st_mtime_ns):
+                    found += _packages_within(database, top, sign, inside)
+    return found
 
 
-def _ask_rpm(path: str) -> list[str]:
-    # Where rpm has no database, as on Debian, a query would create one.
-    if not any(map(os.path.isdir, ("/var/lib/rpm", "/usr/lib/sysimage/rpm"))):
-        return []
-    answer = _run("rpm", "--query", "--queryformat", r"%{NAME}\n", "--file", path)
-    return answer.stdout.split() if answer.returncode == 0 else []
+def _packages_within(database: _Database, top: Path, sign: Path, inside: bytes) -> Iterator[Package]:
+    prefix = str(top).rstrip("/")
+    for name, listed in _real_lists(database, top, sign):
+        if b"\n%s/" % inside in listed or b"\n%s\n" % inside in listed:
+            lines = (line for line in listed.split(b"\n") if line and (line + b"/").startswith(inside + b"/"))
+            yield Package(database.manager, name, [prefix + os.fsdecode(line) for line in lines])
 
 
-def _run(*command: str) -> subprocess.CompletedProcess[str]:
-    """Runs a query. A program that is missing or does not answer counts as having failed."""
-    try:
-        return subprocess.run(
-            command,
+@lru_cache(maxsize=8)
+def _starts(database: _Database, top: Path, sign: Path, _changed: int) -> set[bytes]:
+    """Returns how the installed paths start, so that one in a home folder is answered without any reading."""
+    lines = (line for _, listed in _real_lists(database, top, sign) for line in listed.split(b"\n"))
+    return {*map(_start_of, lines), b""}
+
+
+def _start_of(path: bytes) -> bytes:
+    return b"/".join(path.split(b"/", 3)[:3])
+
+
+def _real_lists(database: _Database, top: Path, sign: Path) -> _Lists:
+    links = [name for name in _MERGED if os.path.islink(top / name)]
+    moves = [(f"\n/{name}/", f"\n/{os.readlink(top / name).strip('/')}/") for name in links]
+    for name, listed in database.read(sign):
+        for old, new in moves:
+            listed = listed.replace(os.fsencode(old), os.fsencode(new))
+        yield name, listed
+
+
+def _dpkg_lists(status: Path) -> _Lists:
+    for file in sorted((status.parent / "info").glob("*.list")):
+        with suppress(OSError):
+            yield file.stem.partition(":")[0], b"\n" + file.read_bytes()
+
+
+def _pacman_lists(local: Path) -> _Lists:
+    """Each package has a folder NAME-VERSION-RELEASE. In its `files`, a blank line ends each section."""
+    for file in sorted(local.glob("*/files")):
+        with suppress(OSError):
+            paths = file.read_bytes().partition(b"%FILES%")[2].partition(b"\n\n")[0].rstrip(b"\n") + b"\n"
+            listed = paths.replace(b"/\n", b"\n").replace(b"\n", b"\n/").removesuffix(b"/")
+            yield file.parent.name.rsplit("-", 2)[0], listed
+
+
+def _rpm_lists(database: Path) -> _Lists:
+    query = ("--query", "--all", "--queryformat", r"//%{NAME}\n[%{FILENAMES}\n]")
+    with suppress(subprocess.TimeoutExpired):
+        answer = subprocess.run(
+            ["rpm", "--dbpath", database.parent, *query],
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            errors="surrogateescape",
-            env=environment() | {"LC_ALL": "C"},
+            env=environment(),
             timeout=_TIMEOUT_SECONDS,
         )
-    except (OSError, subprocess.TimeoutExpired):
-        return subprocess.CompletedProcess(command, 1, "")
+        for package in (b"\n" + answer.stdout).split(b"\n//")[1:]:
+            name, _, paths = package.partition(b"\n")
+            yield os.fsdecode(name), b"\n%s\n" % paths
+
+
+_RPM_FILES = ("rpmdb.sqlite", "Packages.db", "Packages")
+
+_DATABASES = (
+    _Database("dpkg", ("var/lib/dpkg/status",), _dpkg_lists),
+    _Database("pacman", ("var/lib/pacman/local",), _pacman_lists),
+    _Database(
+        "rpm",
+        tuple(
+            f"{folder}/{name}" for folder in ("usr/lib/sysimage/rpm", "var/lib/rpm") for name in _RPM_FILES
+        ),
+        _rpm_lists,
+    ),
+)

@@ -11,14 +11,14 @@ from elbowroom.services.host.placeholders import is_placeholder
 _LONGEST = 1024 * 1024
 
 
-def read_text(path: str) -> str | None:
+def read_text(path: str, longest: int = _LONGEST) -> str | None:
     """Returns a file's text, or None. It opens no link or FIFO, nor a cloud placeholder."""
     try:
         status = os.lstat(path)
         if not stat.S_ISREG(status.st_mode) or is_placeholder(status):
             return None
         with open(path, "rb") as file:
-            return os.fsdecode(file.read(_LONGEST))
+            return os.fsdecode(file.read(longest))
     except OSError:
         return None
 

@@ -2,18 +2,16 @@
 
 from elbowroom.native.mounts import mount_of, read_mounts
 from elbowroom.protocol.messages.disk import Scan
-from elbowroom.protocol.text import counted, escape
+from elbowroom.protocol.text import escape
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.tree.terms import EntryKind
 from elbowroom.services.disk.accounting.inodes import inode_warnings
 from elbowroom.services.disk.accounting.measuring import accounts_of
 from elbowroom.services.disk.accounting.volumes import volume_figures
 from elbowroom.services.disk.accounting.wording import gap_details, scan_command
+from elbowroom.services.disk.replies.packages import package_facts
 from elbowroom.services.disk.scan.boundaries import can_cross_into
-from elbowroom.services.host.packages import owners_of
 from elbowroom.services.host.volumes import spaces_of
-
-_PACKAGES_NAMED = 3
 
 
 def host_facts(scan: Scan, place: Place) -> list[str]:
@@ -24,8 +22,8 @@ def host_facts(scan: Scan, place: Place) -> list[str]:
     if place.file is not None and tree.entry(place.file)["kind"] == EntryKind.MOUNT:
         return _about_mount(path, tree.root)
     if path not in scan.volume_tops:
-        return _about_package(path)
-    return [*inode_warnings(scan), *_about_package(path), *gap_details(accounts_of(scan, path))]
+        return package_facts(scan, place)
+    return [*inode_warnings(scan), *package_facts(scan, place), *gap_details(accounts_of(scan, path))]
 
 
 def _about_mount(path: str, root: str) -> list[str]:
@@ -39,14 +37,3 @@ def _about_mount(path: str, root: str) -> list[str]:
         f"Its volume ({escape(mount.file_system)}): {', '.join(volume_figures(space, mount.file_system))}.",
         f"To scan it, the user can run {scan_command(path)} or {scan_command(path, 'open')}.{together}",
     ]
-
-
-def _about_package(path: str) -> list[str]:
-    if not (owners := owners_of(path)):
-        return []
-    manager, packages = owners
-    if len(packages) > _PACKAGES_NAMED:
-        return [f"{counted(len(packages), f'{manager} package')} install into it."]
-    noun = "package" if len(packages) == 1 else "packages"
-    names = ", ".join(map(escape, packages))
-    return [f"It belongs to the {manager} {noun} {names}. Remove that with the package manager, not by hand."]
