@@ -8,20 +8,28 @@ from elbowroom.services.code.files.sources import SourceListing
 from elbowroom.services.code.index import build_index
 from elbowroom.services.code.parse.extract import extract
 from elbowroom.services.code.parse.file_names import named_after
-from elbowroom.services.code.parse.languages import by_extension, extension_of
+from elbowroom.services.code.parse.languages import DOCUMENT, by_extension, extension_of
 from elbowroom.services.code.rank.focus import MapOptions
 from elbowroom.services.code.rank.render import draw_map
 
 
-def index_of(files, commits=()):
-    outlines = {path: extract(by_extension()[extension_of(path)], _encoded(files[path])) for path in files}
+def index_of(files, commits=(), root="/project"):
+    outlines = {
+        path: extract(by_extension().get(extension_of(path), DOCUMENT), _encoded(files[path]))
+        for path in files
+    }
     outlines = {path: named_after(path, outline) for path, outline in outlines.items()}
     commits = [each if isinstance(each, Commit) else Commit("", each) for each in commits]
-    return build_index(SourceListing("/project"), outlines, commits, last=None, finished=True)
+    return build_index(SourceListing(str(root)), outlines, commits, last=None, finished=True)
 
 
 def map_of(files, *seeds, budget=None, commits=(), **options):
     return draw_map(index_of(files, commits), seeds, budget, MapOptions(**options))
+
+
+def map_on_disk(root, files, *seeds, budget=None, **options):
+    """A map whose rows can point at lines, for which the files are read again."""
+    return draw_map(index_of(files, root=write_files(root, files)), seeds, budget, MapOptions(**options))
 
 
 def symbol_lines(reply):

@@ -1,5 +1,6 @@
 """Picks out a project's source files, and records why each of the others is left out."""
 
+import io
 import os
 import stat
 from collections import Counter
@@ -15,7 +16,9 @@ from elbowroom.native.mounts import mount_of, read_mounts
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.text import escape
 from elbowroom.services.code.files.hints import ATTRIBUTES, READMES, AttributesFile, Hints, folders_above
+from elbowroom.services.code.parse.documents import syntax_of
 from elbowroom.services.code.parse.languages import (
+    DOCUMENT,
     UNSUPPORTED_EXTENSIONS,
     Language,
     by_extension,
@@ -33,6 +36,10 @@ MAX_NOTEBOOK_BYTES = 16 * 2**20
 # Linux has about 65,000 source files.
 MAX_SOURCE_FILES = 100_000
 MAX_LISTED_FILES = 1_000_000
+
+# Beyond these, documents are data. Those nearest to the top of the project are searched.
+MAX_DOCUMENTS = 20_000
+MAX_DOCUMENT_BYTES = 64 * 2**20
 
 # Room for the longest READMEs.
 _HINT_BYTES = 2**18
@@ -79,7 +86,7 @@ def list_sources(
     unchanged = unchanged or {}
     found = SourceListing(root)
     supported = by_extension()
-    hint_paths = []
+    hint_paths, documents = [], []
 
     @cache
     def leads_out(folder: str) -> bool:
@@ -89,24 +96,28 @@ def list_sources(
 
     for path in paths:
         folder, _, name = path.rpartition("/")
-        if (known := unchanged.get(path)) and not leads_out(folder):
+        if (known := unchanged.get(path)) and known.language != DOCUMENT and not leads_out(folder):
             found.sources[path] = known
         elif not name:
             readable = os.access(f"{root}/{path}", os.R_OK | os.X_OK)
             found.skipped[path or "./"] = "separate repository" if readable else "unreadable"
         elif (name == ATTRIBUTES and not leads_out(folder)) or path.lower() in READMES:
             hint_paths.append(path)
+            documents += [path] if syntax_of(path) else []
         elif (extension := extension_of(name)) in supported:
             if leads_out(folder):
                 found.skipped[path] = "symlink"
             else:
                 _add_file(found, path, supported[extension])
+        elif (known or syntax_of(path)) and not leads_out(folder):
+            documents.append(path)
         elif extension in UNSUPPORTED_EXTENSIONS:
             found.unsupported[extension] += 1
         elif not extension and os.access(f"{root}/{path}", os.X_OK) and not leads_out(folder):
             _add_if_script(found, path)
         if len(found.sources) > MAX_SOURCE_FILES:
             raise _too_large(root)
+    _add_documents(found, documents, unchanged)
     return evolve(found, hints=_read_hints(root, hint_paths))
 
 
@@ -127,6 +138,27 @@ def read_source(root: str, path: str, size: int) -> bytes | None:
             return content
     except OSError:
         return None
+
+
+def read_text(root: str, path: str) -> str:
+    """Returns a listed file's text, with its lines as the parser counts them, or "" if it cannot be read."""
+    with suppress(OSError):
+        size = min(os.lstat(f"{root}/{path}").st_size, MAX_NOTEBOOK_BYTES)
+        content = io.BytesIO(read_source(root, path, size) or b"")
+        return io.TextIOWrapper(content, encoding="utf-8-sig", errors="replace").read()
+    return ""
+
+
+def _add_documents(found: SourceListing, paths: list[str], unchanged: Mapping[str, SourceFile]) -> None:
+    size = 0
+    for count, path in enumerate(sorted(paths, key=lambda path: (path.count("/"), path))):
+        if count >= MAX_DOCUMENTS or size > MAX_DOCUMENT_BYTES:
+            found.skipped[path] = "too many documents"
+        elif path in unchanged:
+            found.sources[path] = unchanged[path]
+        else:
+            _add_file(found, path, DOCUMENT)
+        size += found.sources[path].size if path in found.sources else 0
 
 
 def _read_hints(root: str, paths: list[str]) -> Hints:

@@ -163,6 +163,13 @@ def totals(groups: Numbers, weights: Weights | Mask, size: int = 0) -> Weights:
     return np.bincount(groups, weights, minlength=size).astype(np.float64, copy=False)
 
 
+def greatest(groups: Numbers, weights: Weights, size: int) -> Weights:
+    """Returns the greatest of the `weights` in each of `size` groups, or 0 if that is greater."""
+    found = np.zeros(size)
+    np.maximum.at(found, groups, weights)
+    return found
+
+
 def flags_for(rows: Sequence[int] | Numbers, size: int) -> Mask:
     """Marks `rows` among `size`. More flags follow, so that `NONE`, `SELF` and `SUPER` index a false one."""
     flags = np.zeros(size - SUPER, np.bool_)

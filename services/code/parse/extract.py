@@ -13,7 +13,8 @@ from itertools import chain
 from elbowroom.protocol.text import clip, one_line
 from elbowroom.services.code.parse.components import split_component
 from elbowroom.services.code.parse.definitions import Definition, find_definitions
-from elbowroom.services.code.parse.languages import Language, languages
+from elbowroom.services.code.parse.documents import outline_document
+from elbowroom.services.code.parse.languages import DOCUMENT, Language, languages
 from elbowroom.services.code.parse.lexicon import Lexicon
 from elbowroom.services.code.parse.literals import hide_strings, mark_strings
 from elbowroom.services.code.parse.notebooks import NotebookError, code_of_notebook
@@ -47,6 +48,8 @@ def extract(language: Language, content: bytes) -> Outline:
         return Outline(skipped_because=str(error))
     if len(source) > max(_MINIFIED_SIZE, _MINIFIED_LINE * source.count(b"\n")):
         return Outline(skipped_because="minified")
+    if language is DOCUMENT:
+        return outline_document(source)
     if not re.search(language.signs.encode(), source):
         return Outline(skipped_because=f"not {language.name}")
     if language.dialect and re.search(language.dialect_signs.encode(), source):

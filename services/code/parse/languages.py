@@ -20,7 +20,7 @@ _SHEBANG = re.compile(rb"#! *\S*/(?:env +(?:-\S+ +)*)?([a-z]+)")
 UNSUPPORTED_EXTENSIONS = frozenset(
     """
     .ada .asm .astro .clj .cljs .cob .coffee .cr .cu .d .el .elm .erl .f .f90 .fish .fs .gd .gleam
-    .groovy .hs .jl .lisp .ml .nim .nix .pas .pl .pm .proto .ps1 .pyx .r .rkt .sol .sql .sv .tcl .tf
+    .groovy .hs .jl .lisp .ml .nim .nix .pas .pl .pm .ps1 .pyx .r .rkt .sol .sv .tcl
     .v .vb .vhd .vim .zsh
     """.split()  # noqa: SIM905
 )
@@ -68,6 +68,19 @@ class Language(NamedTuple):
     quotes: str = "\"'`"
 
 
+# This stands for a language in the files that are searched but not parsed, which `documents.py` lists.
+DOCUMENT = Language(
+    key="document",
+    name="document",
+    grammar="",
+    extensions=[],
+    query="",
+    family="document",
+    visibility="file",
+    tests=["fixtures/", "__fixtures__/", "__tests__/", "__snapshots__/", "e2e/"],
+)
+
+
 @cache
 def languages() -> dict[str, Language]:
     """Return every language by key, each merged with the one that it `extends`."""
@@ -82,6 +95,10 @@ def languages() -> dict[str, Language]:
         return base | {"interpreters": ()} | own | {"query": own["query"] + base["query"]}
 
     return {key: Language(key=key, **inherited(key)) for key in sorted(written)}
+
+
+def language_named(key: str) -> Language:
+    return DOCUMENT if key == DOCUMENT.key else languages()[key]
 
 
 def extension_of(name: str) -> str:
@@ -111,11 +128,11 @@ def is_test(language: Language, path: str) -> bool:
 @cache
 def fingerprint(key: str) -> bytes:
     """Return a digest that changes whenever the language's rules do."""
-    return hashlib.sha256(repr(languages()[key]).encode()).digest()
+    return hashlib.sha256(repr(language_named(key)).encode()).digest()
 
 
 @cache
 def _test_pattern(key: str) -> re.Pattern[str]:
-    globs = (*_TEST_FOLDERS, *languages()[key].tests)
+    globs = (*_TEST_FOLDERS, *language_named(key).tests)
     patterns = (glob.replace(".", r"\.").replace("*", "[^/]*") + "$" * (glob[-1] != "/") for glob in globs)
     return re.compile(f"(?:^|/)(?:{'|'.join(patterns)})")

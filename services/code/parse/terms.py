@@ -8,6 +8,7 @@ import re
 import string
 import sys
 import threading
+import unicodedata
 from array import array
 from collections.abc import Callable
 from typing import TypeVar
@@ -21,9 +22,12 @@ _IN_TOKEN = (string.ascii_letters + string.digits + "_").encode()
 _ONLY_TOKENS = bytes(byte if byte in _IN_TOKEN or byte >= 0x80 else ord(" ") for byte in range(256))
 _COMPLEMENTS = bytes(reversed(range(256)))
 
-# Chinese and Japanese have no spaces, so each two characters in a row stand for a word.
-_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"
+# Chinese, Japanese, Thai, Lao, Burmese and Khmer have no spaces, and Korean joins particles to its words. So
+# each two characters in a row stand for a word. A Korean word may also be just its first syllable.
+_HANGUL = r"\uac00-\ud7a3"
+_UNSPACED = rf"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff{_HANGUL}"
 _UNSPACED_PAIR = re.compile(rf"(?=([{_UNSPACED}]{{2}}))")
+_FIRST_SYLLABLE = re.compile(rf"(?<![{_HANGUL}])[{_HANGUL}]")
 _IDENTIFIER = re.compile(rf"[^\W{_UNSPACED}]+")
 _WORD = re.compile(r"[A-Z]{2,}s?(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
 
@@ -65,6 +69,16 @@ def terms_in(text: bytes) -> bytes:
     return b"".join(map(_BY_TOKEN.__getitem__, _tokens_in(text)))
 
 
+def words_in(text: str) -> list[str]:
+    """Splits text into the words that have terms: `QuerySet` and `query_set` each give two."""
+    return _WORD.findall(text)
+
+
+def term_of(word: str) -> bytes:
+    """Returns the term of one word, or of several that are joined as a compound's are. It may have none."""
+    return _BY_WORD[word]
+
+
 def as_names(terms: bytes) -> bytes:
     """Returns the terms under which the same words are indexed when they are part of a symbol's name."""
     return terms.translate(_COMPLEMENTS)
@@ -84,8 +98,8 @@ def _tokens_in(text: bytes) -> list[bytes]:
 def _terms_of_token(token: bytes) -> bytes:
     if token.isascii():
         return _terms_of_identifier(token.decode())
-    text = token.decode(errors="replace")
-    pairs = map(_term_of_word, _UNSPACED_PAIR.findall(text))
+    text = unicodedata.normalize("NFC", token.decode(errors="replace"))
+    pairs = map(_hashed, _UNSPACED_PAIR.findall(text) + _FIRST_SYLLABLE.findall(text))
     return b"".join((*pairs, *map(_terms_of_identifier, _IDENTIFIER.findall(text))))
 
 
@@ -103,7 +117,11 @@ def _terms_of_identifier(identifier: str) -> bytes:
 def _term_of_word(word: str) -> bytes:
     if len(word) < 2 or (word.isdigit() and len(word) not in _TELLING_DIGITS):
         return b""
-    return crc32(_STEMMERS.stem(word.casefold()).encode()).to_bytes(TERM_BYTES, sys.byteorder)
+    return _hashed(_STEMMERS.stem(word.casefold()))
+
+
+def _hashed(stem: str) -> bytes:
+    return crc32(stem.encode()).to_bytes(TERM_BYTES, sys.byteorder)
 
 
 _STEMMERS = _Stemmers()

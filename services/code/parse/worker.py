@@ -12,7 +12,7 @@ import socket
 import struct
 import threading
 
-from elbowroom.services.code.parse.languages import languages
+from elbowroom.services.code.parse.languages import language_named
 
 LENGTH = struct.Struct("<Q")
 
@@ -38,7 +38,7 @@ def serve() -> None:
             for source in pickle.loads(requests.read(*LENGTH.unpack(header))):
                 # The daemon enforces the limit. This ends a looping parser whose daemon has died.
                 signal.setitimer(signal.ITIMER_PROF, 2 * SECONDS_PER_FILE)
-                connection.sendall(frame(source and extract(languages()[source[0]], source[1])))
+                connection.sendall(frame(source and extract(language_named(source[0]), source[1])))
 
 
 def _exit_with_parent() -> None:

@@ -13,6 +13,7 @@ from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.text import quoted
 from elbowroom.services.code.files.ignore_rules import parse_rule
 from elbowroom.services.code.graph.tables import Mask
+from elbowroom.services.code.index import Index
 
 MAX_GLOBS = 100
 
@@ -25,11 +26,13 @@ class Exclusions:
     """The files to leave out of a map, and the globs that matched no file."""
 
     files: Mask
+    documents: Mask
     unmatched: list[str]
 
 
-def find_exclusions(paths: Sequence[str], root: str, globs: Sequence[str]) -> Exclusions:
+def find_exclusions(index: Index, globs: Sequence[str]) -> Exclusions:
     """Applies `globs` in order, as lines of a `.gitignore` at the root. A leading `!` keeps files."""
+    paths, root = [*index.graph.paths, *index.documents.paths], index.root
     excluded = np.zeros(len(paths), np.bool_)
     unmatched = []
     for glob in _as_listed(paths, globs):
@@ -39,7 +42,7 @@ def find_exclusions(paths: Sequence[str], root: str, globs: Sequence[str]) -> Ex
         excluded[matched] = not glob.startswith("!")
         if not matched.any():
             unmatched.append(glob)
-    return Exclusions(excluded, unmatched)
+    return Exclusions(excluded[: len(index.graph.paths)], excluded[len(index.graph.paths) :], unmatched)
 
 
 def _as_listed(paths: Sequence[str], globs: Sequence[str]) -> list[str]:

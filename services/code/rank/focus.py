@@ -41,7 +41,7 @@ class Focus:
 
 def find_focus(index: Index, anchors: Sequence[str], options: MapOptions) -> Focus:
     """Resolves a request. An anchor that names nothing joins the query as words."""
-    exclusions = find_exclusions(index.graph.paths, index.root, options.exclude)
+    exclusions = find_exclusions(index, options.exclude)
     seeds = resolve(index.graph, index.root, anchors, exclusions.files)
     elsewhere: list[str] = []
     if options.changes:
@@ -51,7 +51,7 @@ def find_focus(index: Index, anchors: Sequence[str], options: MapOptions) -> Foc
         kept = [symbol for symbol in changed if not exclusions.files[index.graph.symbols.file[symbol]]]
         seeds = evolve(seeds, changed=kept)
     words = "" if options.outline else " ".join([*seeds.unresolved, options.query]).strip()
-    matches = search(index.corpus, words, exclusions.files) if words else None
+    matches = search(index, words, exclusions.files, exclusions.documents) if words else None
     return Focus(options, exclusions, seeds, matches, elsewhere)
 
 

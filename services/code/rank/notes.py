@@ -1,6 +1,6 @@
 """Writes the sentences that open and end a map: what did not match, and what was left out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from elbowroom.protocol.text import clip, counted, escape, first_few, quoted
@@ -18,7 +18,7 @@ def notes_on(index: Index, focus: Focus) -> Iterator[str]:
     """Yields the notes for one map. Some may be empty."""
     yield from _query_notes(index, focus)
     yield from _change_notes(focus)
-    if excluded := int(focus.exclusions.files.sum()):
+    if excluded := int(focus.exclusions.files.sum() + focus.exclusions.documents.sum()):
         yield f"Excluded {counted(excluded, 'file')}."
     if unmatched := focus.exclusions.unmatched:
         globs = first_few(_examples(map(quoted, unmatched)), len(unmatched))
@@ -63,6 +63,8 @@ def listed_paths(paths: Sequence[str]) -> str:
 
 def _query_notes(index: Index, focus: Focus) -> Iterator[str]:
     matches = focus.matches
+    if (matches or focus.options.query.strip()) and (skipped := index.documents.skipped):
+        yield f"Not searched: {_with_reasons(skipped, shown=1)}."
     if matches is None:
         if focus.options.query.strip():
             yield f"Nothing matches the query{', so this is the global map' if focus.is_global else ''}."
@@ -70,9 +72,6 @@ def _query_notes(index: Index, focus: Focus) -> Iterator[str]:
     if matches.is_weak:
         absent = first_few(_examples(map(quoted, matches.absent_words)), len(matches.absent_words))
         yield "Nothing matched well, so these are guesses." + (f" No source has {absent}." if absent else "")
-    if matches.bare_files:
-        paths = [index.graph.paths[file] for file in matches.bare_files]
-        yield f"Among the best matches, with no symbol to show: {listed_paths(paths)}."
 
 
 def _change_notes(focus: Focus) -> Iterator[str]:
@@ -89,14 +88,17 @@ def _omissions(index: Index) -> Iterable[str]:
     if index.private:
         yield f"The user's settings exclude {counted(index.private, 'file or folder', 'files or folders')}."
     if index.skipped:
-        skipped = sorted(index.skipped.items())
-        described = _examples(f"{clip(escape(path), _NAMES_LENGTH)} ({reason})" for path, reason in skipped)
-        yield f"Skipped {len(index.skipped):,}: {first_few(described, len(index.skipped))}."
+        yield f"Skipped {len(index.skipped):,}: {_with_reasons(index.skipped)}."
     if index.unsupported:
         commonest = sorted(index.unsupported.items(), key=lambda entry: (-entry[1], entry[0]))
         described = [f"{files:,} {extension}" for extension, files in commonest[:_EXTENSIONS_SHOWN]]
         total = counted(sum(index.unsupported.values()), "file")
         yield f"{total} in unsupported languages ({first_few(described, len(commonest))})."
+
+
+def _with_reasons(skipped: Mapping[str, str], shown: int = _NAMES_SHOWN) -> str:
+    described = (f"{clip(escape(path), _NAMES_LENGTH)} ({skipped[path]})" for path in sorted(skipped))
+    return first_few(_examples(described)[:shown], len(skipped))
 
 
 def _examples(described: Iterable[str]) -> list[str]:

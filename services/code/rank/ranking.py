@@ -41,9 +41,6 @@ _TEST_CALLERS = 3
 _TESTS_OF_CHANGES = 15
 _QUERY_MATCHES = 10
 
-# A file's further matches go last, or one likely file would hide every alternative.
-_MATCHES_IN_FILE = 10
-
 # In the global map, a file's nth line scores 1/n^decay of its first.
 _DECAY_GLOBALLY = 0.3
 
@@ -103,14 +100,6 @@ def rank_globally(graph: Graph, excluded: Mask) -> Ranking:
     place[surface] = np.minimum(place[surface], _SURFACE_SPACING * np.arange(1, len(surface) + 1) - 1.5)
     order = order[np.argsort(place[order], kind="stable")]  # Nearly sorted, which is fast.
     return Ranking(order[~excluded[graph.symbols.file[order]]], np.full(len(score), Tier.RELATED))
-
-
-def rank_matches(graph: Graph, matches: Matches) -> Ranking:
-    """Ranks the symbols that match a query, and no others."""
-    is_surplus = _rank_in_file(graph, matches.odds) > _MATCHES_IN_FILE
-    order = np.flatnonzero(matches.odds)
-    order = order[np.lexsort((-matches.odds[order], is_surplus[order]))]
-    return Ranking(order, np.full(len(matches.odds), Tier.MATCH))
 
 
 def rank_outline(graph: Graph, seeds: Seeds) -> Ranking:

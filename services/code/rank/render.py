@@ -14,13 +14,13 @@ from elbowroom.services.code.index import Index
 from elbowroom.services.code.parse.outline import NONE
 from elbowroom.services.code.parse.signatures import abbreviate
 from elbowroom.services.code.rank.focus import Focus, MapOptions, find_focus
+from elbowroom.services.code.rank.hits import best_lines, document_sections, hit_rows, order_hits
 from elbowroom.services.code.rank.notes import listed_paths, notes_on, unresolved_note, why_unscored
 from elbowroom.services.code.rank.ranking import (
     Ranking,
     Tier,
     rank_around,
     rank_globally,
-    rank_matches,
     rank_outline,
 )
 from elbowroom.services.code.rank.rows import SIGNATURE_LENGTH, Row, Section, label, symbol_row
@@ -76,9 +76,9 @@ def draw_map(
     An empty index is refused, and so is an outline of nothing.
     """
     budget = Budget.of(token_budget, DEFAULT_TOKENS)
-    if not len(index.graph.importance):
-        raise Refusal(why_unscored(index))
     focus = find_focus(index, anchors, options or MapOptions())
+    if not len(index.graph.importance) and (focus.seeds or not focus.matches):
+        raise Refusal(why_unscored(index))
     contents = _contents_of(index, focus, is_brief=token_budget is None)
     rows = _within(budget.tokens, _by_priority(contents))
     opening = [note] if (note := unresolved_note(index, focus)) else []
@@ -92,12 +92,18 @@ def draw_map(
 
 
 def _contents_of(index: Index, focus: Focus, is_brief: bool) -> _Contents:
+    matches = focus.matches
+    leading, trailing = document_sections(index, matches, is_brief) if matches else ([], [])
+    if matches and not focus.seeds:
+        order = order_hits(matches, is_brief)
+        sizes = [len(matches.hits.odds) * (tier is Tier.MATCH) for tier in Tier]
+        return _Contents(hit_rows(index, matches, order), sizes, len(order), leading, trailing)
     ranking = _rank(index, focus)
     sizes = ranking.sizes
     if is_brief and focus.seeds and not focus.seeds.files:
         ranking = _up_to_related_code(ranking)
     rows = _ranked_rows(index, focus, ranking)
-    return _Contents(rows, sizes, len(ranking.order), calling_files=ranking.calling_files)
+    return _Contents(rows, sizes, len(ranking.order), [], [*leading, *trailing], ranking.calling_files)
 
 
 def _rank(index: Index, focus: Focus) -> Ranking:
@@ -109,8 +115,6 @@ def _rank(index: Index, focus: Focus) -> Ranking:
         return rank_outline(graph, focus.seeds)
     if focus.seeds:
         return rank_around(graph, index.history, focus.seeds, focus.exclusions.files, focus.matches)
-    if focus.matches:
-        return rank_matches(graph, focus.matches)
     # With nothing changed, the global map would pass for a list of changes.
     return (
         rank_globally(graph, focus.exclusions.files) if focus.is_global else rank_outline(graph, focus.seeds)
@@ -126,16 +130,20 @@ def _up_to_related_code(ranking: Ranking) -> Ranking:
 
 def _ranked_rows(index: Index, focus: Focus, ranking: Ranking) -> Iterator[Row]:
     graph = index.graph
+    line_of = focus.matches and best_lines(index, focus.matches)
     signatures = graph.signatures_of(map(int, ranking.order))
     for place, (symbol, signature) in enumerate(zip(map(int, ranking.order), signatures, strict=True)):
         tier = Tier(int(ranking.tier[symbol]))
         if place >= _WHOLE_SIGNATURES or symbol not in focus.seeds.symbols:
             signature = _shortened(signature, is_related=bool(focus.seeds) and tier is Tier.RELATED)
-        if tier in _NOUNS:
+        file = int(graph.symbols.file[symbol])
+        if line_of and tier is Tier.MATCH:
+            text = symbol_row(graph, symbol, line_of(file, symbol), signature)
+        elif tier in _NOUNS:
             text = symbol_row(graph, symbol, ranking.at.get(symbol, ()), signature)
         else:
             text = f"{escape(graph.path_of(symbol))}: {signature}"
-        yield Row(tier, text, int(graph.symbols.file[symbol]), symbol)
+        yield Row(tier, text, file, symbol)
 
 
 def _shortened(signature: str, is_related: bool) -> str:
@@ -183,7 +191,7 @@ def _in_parts(graph: Graph, contents: _Contents, shown: Sequence[Row]) -> Iterat
         if not section.rows:
             return [section.when_empty] if section.when_empty else []
         texts = [row.text for row in parts[section]]
-        return [label(len(texts), len(section.rows), section.nouns), *texts]
+        return [label(len(texts), len(section.rows) + section.less_relevant, section.nouns), *texts]
 
     yield from chain.from_iterable(map(lines_of, contents.leading))
     for tier, nouns in _NOUNS.items():
@@ -219,10 +227,10 @@ def _heading(graph: Graph, contents: _Contents, shown: Sequence[Row]) -> str:
         f"Showing {symbols:,} of {counted(len(graph.importance), 'symbol')} "
         f"in {files:,} of {counted(len(graph.paths), 'file')}."
     )
-    in_sections = sum(len(section.rows) for section in (*contents.leading, *contents.trailing))
-    if len(shown) < contents.relevant + in_sections:
+    sections = (*contents.leading, *contents.trailing)
+    if len(shown) < contents.relevant + sum(len(section.rows) for section in sections):
         return f"{heading} For others, set seed_anchors or raise token_budget."
-    if contents.relevant < sum(contents.sizes):
+    if contents.relevant < sum(contents.sizes) or any(section.less_relevant for section in sections):
         return f"{heading} For less relevant ones, set token_budget."
     return heading
 

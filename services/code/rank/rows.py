@@ -24,6 +24,7 @@ class Section:
     nouns: tuple[str, str]  # For one row, and for several.
     rows: Sequence[str]
     when_empty: str = ""  # The line that stands for a section with no rows, if one should.
+    less_relevant: int = 0  # How many more rows the label counts, which were not worth writing.
 
 
 class Row(NamedTuple):

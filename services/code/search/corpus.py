@@ -1,9 +1,10 @@
 """The texts of a project that a query is matched against: its code, its paths and its commit messages."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import compress
 from typing import NamedTuple
 
@@ -11,14 +12,28 @@ import numpy as np
 from attrs import frozen
 
 from elbowroom.services.code.graph.history import CommitHistory
+from elbowroom.services.code.graph.modules import FOLDER_STEMS
 from elbowroom.services.code.graph.symbols import Graph
-from elbowroom.services.code.graph.tables import Numbers, overlap_of
+from elbowroom.services.code.graph.tables import Numbers, Weights, overlap_of
 from elbowroom.services.code.parse.outline import Outline
-from elbowroom.services.code.parse.terms import terms_in
+from elbowroom.services.code.parse.terms import term_of, terms_in, words_in
 from elbowroom.services.code.search.postings import PatchedPostings, Postings, invert
 
 # Once this share of the files has changed, a patch saves too little for the memory that it takes.
 _LARGEST_PATCH = 0.1
+
+# Files that use all the words of the code that runs, and are seldom what is asked for.
+_ROLES = {
+    "declaration": re.compile(r"\.d\.[cm]?ts$|\.pyi$|\.flow\.js$|(^|/)(typings|flow-typed|externs)/"),
+    "header": re.compile(r"\.h$"),
+    "build script": re.compile(
+        r"^(scripts?|tools?|tasks|build|config|ci|\.\w+)/|^packages/[^/]+/(scripts|tools|tasks)/|(^|/)\.[^/]+$"
+        r"|(^|/)((gulp|grunt|make)file|setup|noxfile)\.\w+$|\.conf(ig)?(\.\w+)?\.[cm]?[jt]s$",
+        re.IGNORECASE,
+    ),
+    "showcase": re.compile(r"[.-]stor(y|ies)\.|(^|/)(stories|\.?storybook|website|playground|sandbox)/"),
+    "bundle": re.compile(r"[.-](min|bundle|umd|esm)\.[cm]?js$|(^|/)dist/"),
+}
 
 
 class _Inverted(NamedTuple):
@@ -27,8 +42,8 @@ class _Inverted(NamedTuple):
     postings: Postings
 
 
-class _PassageIndex:
-    """The postings of one version of a project's code, which later versions share and patch."""
+class PassageIndex:
+    """The postings of one version of some files, which later versions share and patch."""
 
     def __init__(self) -> None:
         self._base: _Inverted | None = None
@@ -66,6 +81,39 @@ class _PathIndex:
         return invert([terms_in(os.fsencode(os.path.splitext(path)[0])) for path in self.paths])
 
     @cached_property
+    def _names(self) -> list[list[str]]:
+        """The words of each file's name. A file such as `index.js` goes by its folder's."""
+        parts = (path.split("/") for path in self.paths)
+        stems = ((folders[-1:], os.path.splitext(name)[0]) for *folders, name in parts)
+        return [words_in(folder[0] if folder and stem in FOLDER_STEMS else stem) for folder, stem in stems]
+
+    @cached_property
+    def name_words(self) -> Postings:
+        """A document for each file, of the words of its name."""
+        return invert([b"".join(map(term_of, words)) for words in self._names])
+
+    @cached_property
+    def whole_names(self) -> Postings:
+        """A document for each file, of its name as one word."""
+        return invert([term_of("".join(words)) for words in self._names])
+
+    @cached_property
+    def whole_folders(self) -> Postings:
+        """A document for each file, of the name of each folder above it as one word."""
+        of_folder = cache(
+            lambda folder: b"".join(term_of("".join(words_in(each))) for each in folder.split("/"))
+        )
+        return invert([of_folder(path.rpartition("/")[0]) for path in self.paths])
+
+    @cached_property
+    def roles(self) -> dict[str, Weights]:
+        """For each role, 1 for the files whose paths say that they have it."""
+        return {
+            role: np.array([bool(pattern.search(path)) for path in self.paths], np.float64)
+            for role, pattern in _ROLES.items()
+        }
+
+    @cached_property
     def files_by_stem(self) -> dict[str, list[int]]:
         """The files that have each name, without its extension."""
         found = defaultdict(list)
@@ -81,7 +129,7 @@ class Corpus:
     graph: Graph
     history: CommitHistory
     paths: _PathIndex
-    code: _PassageIndex
+    code: PassageIndex
 
     @cached_property
     def passages(self) -> Postings | PatchedPostings:
@@ -99,6 +147,10 @@ class Corpus:
         return np.arange(len(self.graph.symbols.file)) + self.graph.symbols.file
 
     @cached_property
+    def top_level_passage(self) -> Numbers:
+        return self.graph.files.first_symbol[1:] + np.arange(len(self.graph.paths))
+
+    @cached_property
     def messages(self) -> Postings:
         """A document for each commit of the history, by age."""
         return invert([terms_in(os.fsencode(message)) for message in self.history.messages])
@@ -107,4 +159,4 @@ class Corpus:
 def corpus_of(graph: Graph, history: CommitHistory, last: Corpus | None) -> Corpus:
     """Returns a project's corpus, which shares what it can with its `last` one."""
     paths = last.paths if last and last.graph.paths == graph.paths else _PathIndex(graph.paths)
-    return Corpus(graph, history, paths, last.code if last else _PassageIndex())
+    return Corpus(graph, history, paths, last.code if last else PassageIndex())

@@ -8,8 +8,8 @@ from attrs import frozen
 
 from elbowroom.services.code.graph.neighbours import callees_of
 from elbowroom.services.code.graph.symbols import Graph
-from elbowroom.services.code.graph.tables import Mask, Numbers, Weights, totals
-from elbowroom.services.code.parse.outline import SymbolKind
+from elbowroom.services.code.graph.tables import Mask, Weights, greatest, totals
+from elbowroom.services.code.parse.outline import NONE, SymbolKind
 from elbowroom.services.code.parse.terms import as_names
 from elbowroom.services.code.search.corpus import Corpus
 from elbowroom.services.code.search.mentions import Named, find_named
@@ -29,6 +29,9 @@ _NAMED_IN_TITLE = 0.5
 
 _SEVERAL_TERMS = 3
 
+# Imports and a licence seldom make up this share of a file's words.
+_MOSTLY = 0.7
+
 # A file has each of these signs as strongly as its best symbol.
 _SHARED_WITH_FILE = (
     "text",
@@ -39,6 +42,13 @@ _SHARED_WITH_FILE = (
     "frame",
     "used by matches",
     "used by named",
+    "defined",
+    "type named",
+    "name",
+    "name in title",
+    "whole name",
+    "prose",
+    "type in title",
 )
 
 
@@ -50,6 +60,10 @@ class Evidence:
     of_symbols: Signs
     file_matches: Mask
     symbol_matches: Mask
+    top_level_matches: Mask  # The files whose best text is outside their symbols, as most of their text is.
+    text: Hits
+    frame_lines: dict[int, int]
+    rarity: Weights  # For each of the query's terms.
     is_known: Mask  # For each of the query's terms, whether the project holds it anywhere.
     coverage: float  # The largest share of the query's terms, by rarity, that one file or commit holds.
 
@@ -58,7 +72,9 @@ class Evidence:
 class _Findings:
     """Where a query's terms occur. The weights have one row for each term."""
 
+    query: Query
     in_query: Weights
+    in_prose: Weights
     in_title: Weights
     text: Hits
     file_text: Hits
@@ -92,26 +108,43 @@ def gather_evidence(corpus: Corpus, query: Query) -> Evidence:
     if most_terms == 1 and len(query.terms) >= _SEVERAL_TERMS:
         coverage = 0
     # What the query points at outright is an answer, whatever else it says.
-    coverage = max(coverage, named.by_frame.max(), named.files.max(), named.by_qualified_name.max())
-    if named.by_name.max() > _NAMED_IN_TITLE:
+    coverage = max(
+        coverage, *(each.max(initial=0) for each in (named.by_frame, named.files, named.by_qualified_name))
+    )
+    if named.by_name.max(initial=0) > _NAMED_IN_TITLE:
         coverage = 1
-    return Evidence(of_files, of_symbols, file_matches, by_itself | as_a_whole[file], holding > 0, coverage)
+    return Evidence(
+        of_files=of_files,
+        of_symbols=of_symbols,
+        file_matches=file_matches,
+        symbol_matches=by_itself | as_a_whole[file],
+        top_level_matches=_top_level_matches(corpus, found),
+        text=found.text,
+        frame_lines=named.frame_lines,
+        rarity=found.rarity(found.text),
+        is_known=holding > 0,
+        coverage=coverage,
+    )
 
 
-def _greatest_by_group(groups: Numbers, weights: Weights, size: int) -> Weights:
-    greatest = np.zeros(size)
-    np.maximum.at(greatest, groups, weights)
-    return greatest
+def _top_level_matches(corpus: Corpus, found: _Findings) -> Mask:
+    held = found.text.coverage(found.in_query * found.rarity(found.text))
+    in_symbols = greatest(corpus.graph.symbols.file, held[corpus.passage_of_symbol], len(corpus.graph.paths))
+    top = corpus.top_level_passage
+    is_mostly_top_level = found.text.lengths[top] > _MOSTLY * found.file_text.lengths
+    return (np.diff(corpus.graph.files.first_symbol) == 0) | (is_mostly_top_level & (held[top] > in_symbols))
 
 
 def _look_up(corpus: Corpus, query: Query) -> _Findings:
-    terms = np.array(list(query.terms), np.uint32)
+    terms = query.sought
     text = corpus.passages.find(terms)
     names = corpus.passages.find(unpack(as_names(terms.tobytes())))
     phrases = corpus.passages.find(np.array(query.phrases, np.uint32))
     return _Findings(
         in_query=np.array(list(query.terms.values())),
-        in_title=np.array([term in query.title_terms for term in query.terms], np.float64),
+        in_title=query.among(query.title_terms),
+        in_prose=query.among(query.prose_terms),
+        query=query,
         text=text,
         file_text=text.grouped(corpus.file_of_passage),
         names=names,
@@ -133,14 +166,22 @@ def _symbol_signs(corpus: Corpus, found: _Findings) -> Signs:
 
     def of_class(sign: Weights) -> Weights:
         # The extra row, which stays 0, is the one that `NONE` picks.
-        return _greatest_by_group(symbols.word, sign, len(graph.words.number) + 1)[symbols.owner]
+        return greatest(symbols.word, sign, len(graph.words.number) + 1)[symbols.owner]
 
     rarity, name_rarity = found.rarity(found.text), found.rarity(found.file_names)
     text = scaled(found.text.scores(found.in_query * rarity))
     title = scaled(found.text.scores(found.in_title * rarity))
     name_in_title = scaled(found.names.coverage(found.in_title * name_rarity))
     name_length = graph.words.length[symbols.word]
+    whole = corpus.passages.find(unpack(as_names(found.query.compounds.tobytes())))
+    is_type = symbols.kind == SymbolKind.TYPE
     return {
+        "prose": scaled(found.text.scores(found.in_prose * found.in_query * rarity)),
+        "whole name": scaled(whole.coverage(whole.rarity(len(found.query.compounds)))),
+        "defined": (symbols.word == graph.words.number.get(found.query.text, NONE)) * 1.0,
+        "type named": named.by_name * is_type,
+        "type in title": _against_best(name_in_title * is_type / np.sqrt(name_length + 3), is_product),
+        "detail": symbols.is_detail * 1.0,
         "text": text,
         "title": title,
         "coverage": scaled(found.text.coverage(found.in_query * found.rarity(found.file_text))),
@@ -176,25 +217,27 @@ def _file_signs(corpus: Corpus, found: _Findings, of_symbols: Signs) -> Signs:
     speaks = ~symbols.is_test | graph.files.is_test[symbols.file]
     return {
         "text": scaled(found.file_text.scores(found.in_query * rarity)),
-        "title": scaled(found.file_text.scores(found.in_title * rarity)),
-        "names": scaled(found.file_names.scores(found.in_query * found.rarity(found.file_names))),
-        "path": scaled(found.paths.coverage(found.in_query * path_rarity)),
-        "path in title": scaled(found.paths.coverage(found.in_title * path_rarity)),
-        "quoted": _saturated(totals(corpus.file_of_passage, found.quotes, files)),
-        "symbols named": np.tanh(totals(symbols.file, named.by_name**2, files)),
-        "file named": named.files,
-        "module named": named.modules,
-        "commits": np.sqrt(scaled(in_commits)),
-        "churn": np.log(history.churn(files) + 0.02),
-        "length": np.log1p(found.file_text.lengths),
-        "importance": np.log(_greatest_by_group(symbols.file, graph.importance, files) + 0.1),
-        "test": graph.files.is_test * 1.0,
-        "peripheral": graph.files.is_peripheral * 1.0,
-        "generated": np.sign(totals(symbols.file, symbols.is_generated, files)),
-    } | {
-        f"best {sign}": _greatest_by_group(symbols.file, of_symbols[sign] * speaks, files)
-        for sign in _SHARED_WITH_FILE
-    }
+            "title": scaled(found.file_text.scores(found.in_title * rarity)),
+            "names": scaled(found.file_names.scores(found.in_query * found.rarity(found.file_names))),
+            "path": scaled(found.paths.coverage(found.in_query * path_rarity)),
+            "path in title": scaled(found.paths.coverage(found.in_title * path_rarity)),
+            "quoted": _saturated(totals(corpus.file_of_passage, found.quotes, files)),
+            "symbols named": np.tanh(totals(symbols.file, named.by_name**2, files)),
+            "file named": named.files,
+            "module named": named.modules,
+            "commits": np.sqrt(scaled(in_commits)),
+            "churn": np.log(history.churn(files) + 0.02),
+            "length": np.log1p(found.file_text.lengths),
+            "importance": np.log(greatest(symbols.file, graph.importance, files) + 0.1),
+            "test": graph.files.is_test * 1.0,
+            "peripheral": graph.files.is_peripheral * 1.0,
+            "generated": np.sign(totals(symbols.file, symbols.is_generated, files)),
+        }
+        | {
+            f"best {sign}": greatest(symbols.file, of_symbols[sign] * speaks, files)
+            for sign in _SHARED_WITH_FILE
+        }
+    )
 
 
 def _saturated(phrases: Weights) -> Weights:

@@ -5,11 +5,13 @@ import re
 import numpy as np
 from attrs import frozen
 
-from elbowroom.services.code.graph.tables import Mask, Weights, totals
+from elbowroom.services.code.graph.symbols import Graph
+from elbowroom.services.code.graph.tables import Mask, Numbers, Weights, greatest, starts_of, totals
+from elbowroom.services.code.index import Index
 from elbowroom.services.code.parse.outline import NONE
 from elbowroom.services.code.parse.terms import terms_in
-from elbowroom.services.code.search.corpus import Corpus
-from elbowroom.services.code.search.evidence import Signs, gather_evidence
+from elbowroom.services.code.search.documents import DocumentMatches, search_documents
+from elbowroom.services.code.search.evidence import Evidence, Signs, gather_evidence
 from elbowroom.services.code.search.postings import unpack
 from elbowroom.services.code.search.query import read_query
 
@@ -65,44 +67,77 @@ _SYMBOL_WEIGHTS = {
 
 # Below this share of a query's words, by rarity, no file answers it.
 _WELL_COVERED = 0.3
+_WELL_COVERED_BY_DOCUMENT = 0.5
 
-_FILES_NAMED = 3
+
+@frozen(eq=False)
+class RankedHits:
+    """A table with a row for each symbol that matches, and for each file's top level that does, best first."""
+
+    file: Numbers
+    symbol: Numbers  # `NONE` for a file's top level.
+    odds: Weights  # Against the first.
+    place_in_file: Numbers  # 1 for a file's best.
 
 
 @frozen(eq=False)
 class Matches:
-    """How well each symbol answers a query."""
+    """How well a project's code and documents answer a query."""
 
-    odds: Weights  # 1 for the best symbol, and 0 for one that does not match.
+    odds: Weights  # For each symbol: at most 1, and 0 if it does not match.
+    hits: RankedHits
+    documents: DocumentMatches
+    term_weights: dict[int, float]
+    frames: dict[int, int]  # The line that a stack trace gives, by symbol.
     is_weak: bool
     absent_words: list[str]  # Listed only if the match is weak.
-    bare_files: list[int]  # Those of the best files that define nothing.
 
 
-def search(corpus: Corpus, text: str, excluded: Mask) -> Matches | None:
-    """Matches `text` against the files that are not `excluded`. Returns None if it matches none of them."""
-    graph = corpus.graph
-    symbols = graph.symbols
+def search(index: Index, text: str, excluded: Mask, excluded_documents: Mask) -> Matches | None:
+    """Matches `text` against the files that are not excluded. Returns None if it matches none of them."""
     query = read_query(text)
-    evidence = gather_evidence(corpus, query)
-    file_odds = _odds(evidence.of_files, _FILE_WEIGHTS) * (evidence.file_matches & ~excluded)
-    if not file_odds.any():
+    evidence = gather_evidence(index.corpus, query)
+    documents = search_documents(index.documents, query, evidence.text, excluded_documents)
+    hits = _rank(index.graph, evidence, excluded)
+    if not len(hits.odds) and not documents.count:
         return None
+    odds = np.zeros(len(index.graph.symbols.file) + 1)  # `NONE` picks the extra row.
+    odds[hits.symbol] = hits.odds
+    is_weak = evidence.coverage < _WELL_COVERED and documents.coverage < _WELL_COVERED_BY_DOCUMENT
+    unknown = set(query.sought[~(evidence.is_known | documents.is_known)].tolist())
+    return Matches(
+        odds=odds[:-1],
+        hits=hits,
+        documents=documents,
+        term_weights=dict(zip(query.terms, (query.emphasis * evidence.rarity).tolist(), strict=True)),
+        frames=evidence.frame_lines,
+        is_weak=is_weak,
+        absent_words=_words_of(query.text, unknown) if is_weak else [],
+    )
 
-    within = _odds(evidence.of_symbols, _SYMBOL_WEIGHTS)
+
+def _rank(graph: Graph, evidence: Evidence, excluded: Mask) -> RankedHits:
+    """Gives each file's best hit the odds of the file, and its others less."""
+    files, of_symbol = len(graph.paths), graph.symbols.file
+    file_odds = _odds(evidence.of_files, _FILE_WEIGHTS) * (evidence.file_matches & ~excluded)
     # A file that matches only outside its symbols, as in its imports, is shown by any of them.
-    has_match = np.bincount(symbols.file[evidence.symbol_matches], minlength=len(file_odds)) > 0
-    within *= evidence.symbol_matches | ~has_match[symbols.file]
-    whole = totals(symbols.file, within, len(file_odds))
-    odds = file_odds[symbols.file] * within / whole[symbols.file]
-    # A query that is just a name asks for its definitions, even in tests.
-    odds[(symbols.word == graph.words.number.get(text, NONE)) & (odds > 0)] += odds.max()
+    has_match = (totals(of_symbol, evidence.symbol_matches, files) > 0) | evidence.top_level_matches
+    symbols = np.flatnonzero((evidence.symbol_matches | ~has_match[of_symbol]) & (file_odds > 0)[of_symbol])
+    within = _odds({sign: values[symbols] for sign, values in evidence.of_symbols.items()}, _SYMBOL_WEIGHTS)
+    within /= greatest(of_symbol[symbols], within, files)[of_symbol[symbols]]
 
-    best_files = np.argsort(-file_odds, kind="stable")[:_FILES_NAMED].tolist()
-    bare_files = [file for file in best_files if file_odds[file] and not whole[file]]
-    is_weak = evidence.coverage < _WELL_COVERED
-    unknown = {term for term, known in zip(query.terms, evidence.is_known, strict=True) if not known}
-    return Matches(odds / (odds.max() or 1), is_weak, _words_of(text, unknown) if is_weak else [], bare_files)
+    top_levels = np.flatnonzero(evidence.top_level_matches & (file_odds > 0))
+    file = np.concatenate((top_levels, of_symbol[symbols]))
+    symbol = np.concatenate((np.full(len(top_levels), NONE), symbols))
+    odds = file_odds[file] * np.concatenate((np.ones(len(top_levels)), within))
+    # A query that is just a name asks for its definitions, even in tests.
+    odds[len(top_levels) :] += evidence.of_symbols["defined"][symbols] * odds.max(initial=0)
+    order = np.argsort(-odds, kind="stable")
+    file = file[order]
+    by_file = np.argsort(file, kind="stable")
+    place = np.empty_like(by_file)
+    place[by_file] = np.arange(1, len(file) + 1) - starts_of(np.bincount(file))[file[by_file]]
+    return RankedHits(file, symbol[order], odds[order] / odds.max(initial=0), place)
 
 
 def _odds(signs: Signs, weights: dict[str, float]) -> Weights:

@@ -28,6 +28,7 @@ class Named:
     by_frame: Weights
     files: Weights
     modules: Weights
+    frame_lines: dict[int, int]  # For a symbol that holds a frame's line, that line.
 
 
 def find_named(corpus: Corpus, query: Query) -> Named:
@@ -36,6 +37,7 @@ def find_named(corpus: Corpus, query: Query) -> Named:
     files = np.zeros(len(graph.paths))
     modules = np.zeros(len(graph.paths))
     frames = np.zeros(len(graph.symbols.file))
+    frame_lines: dict[int, int] = {}
     depth = 0
     for place in query.places:
         stem, extension = os.path.splitext(place.path)
@@ -45,11 +47,14 @@ def find_named(corpus: Corpus, query: Query) -> Named:
             depth += not graph.files.is_test[found[0]]
             inside = _frame_symbols(graph, found[0], place)
             frames[inside] = np.maximum(frames[inside], max(depth, 1) ** -0.5)
+            for symbol in inside:
+                if 0 <= place.line - graph.symbols.first_line[symbol] < graph.symbols.lines[symbol]:
+                    frame_lines.setdefault(symbol, place.line)
     for parts in query.names:
         for end in range(2, min(len(parts), 10) + 1):
             found = files_at("/".join(parts[:end]))
             modules[found] = np.maximum(modules[found], 1 / max(len(found), 1))
-    return Named(*_by_name(graph, query), frames, files, modules)
+    return Named(*_by_name(graph, query), frames, files, modules, frame_lines)
 
 
 def _by_name(graph: Graph, query: Query) -> tuple[Weights, Weights]:

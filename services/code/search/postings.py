@@ -1,6 +1,7 @@
 """An inverted index from search terms to documents, and BM25 scores over it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from attrs import frozen
@@ -36,10 +37,10 @@ class Hits:
         """Returns the inverse document frequency of each of the `terms` that were sought."""
         return inverse_frequency(np.bincount(self.term, minlength=terms), len(self.lengths))
 
-    def scores(self, weights: Weights) -> Weights:
+    def scores(self, weights: Weights, saturation: float = _SATURATION) -> Weights:
         """Returns each document's BM25 score. `weights` has one entry for each term, its rarity included."""
         relative = self.lengths / (self.lengths.sum() / max(len(self.lengths), 1) or 1)
-        damping = _SATURATION * (1 - _LENGTH_DISCOUNT + _LENGTH_DISCOUNT * relative)
+        damping = saturation * (1 - _LENGTH_DISCOUNT + _LENGTH_DISCOUNT * relative)
         share = self.count / (self.count + damping[self.document])
         return totals(self.document, weights[self.term] * share, len(self.lengths))
 
@@ -57,6 +58,14 @@ class Postings:
     document: Numbers
     count: Numbers
     lengths: Numbers
+
+    @cached_property
+    def rarity_held(self) -> Weights:
+        """For each document, the total inverse frequency of its terms."""
+        holding = np.diff(self.starts)
+        return totals(
+            self.document, inverse_frequency(holding, len(self.lengths)).repeat(holding), len(self.lengths)
+        )
 
     def find(self, sought: Numbers) -> Hits:
         first, end = (self.starts[np.searchsorted(self.terms, sought, side)] for side in ("left", "right"))

@@ -6,9 +6,13 @@ from array import array
 from collections import Counter
 from typing import NamedTuple
 
+import numpy as np
 from attrs import frozen
 
-from elbowroom.services.code.parse.terms import phrases_in, terms_in
+from elbowroom.services.code.graph.tables import Numbers, Weights
+from elbowroom.services.code.parse.terms import phrases_in, term_of, terms_in, words_in
+from elbowroom.services.code.search.boilerplate import prose_of, without_boilerplate
+from elbowroom.services.code.search.postings import unpack
 
 # Room for a long issue with its logs.
 MAX_QUERY_CHARACTERS = 200_000
@@ -28,8 +32,19 @@ _STOP_WORDS = """
 """
 _STOP_TERMS = frozenset(array("I", terms_in(_STOP_WORDS.encode())))
 
-# What an issue's template says to its author is not about the issue.
-_TEMPLATE_HINT = re.compile(r"<!--[^<>]{0,2000}-->")
+# A word of the title counts this much more than another.
+_TITLE_EMPHASIS = 3
+
+# A query with no more terms than the first is a question, and one with as many as the second is a report.
+_QUESTION_TERMS = 10
+_REPORT_TERMS = 25
+
+# Words in a row may be one name in the code, as `signature help` is `SignatureHelp`.
+_LONGEST_COMPOUND = 4
+_WORDS_JOINED = 150
+
+# Code shortens `configuration` to `conf` or `config`.
+_ABBREVIATION_LETTERS = range(3, 8)
 
 _NAME = re.compile(r"(?<![\w$])[^\W\d][\w$]*+(?:(?:\.|::|#|->)[^\W\d][\w$]*+)*+")
 _QUALIFIER = re.compile(r"\.|::|#|->")
@@ -54,30 +69,76 @@ class Place(NamedTuple):
 class Query:
     """What a query says. The weights are higher for what is repeated, and for what its title holds."""
 
+    text: str
     terms: dict[int, float]
     title_terms: frozenset[int]
+    prose_terms: frozenset[int]  # Those outside code blocks.
+    compounds: Numbers  # The terms of words in a row, joined.
+    title_compounds: Numbers
+    abbreviations: Numbers  # The terms of the beginnings of the title's words.
     phrases: list[int]
     names: dict[tuple[str, ...], float]  # Each name as its parts, such as `("Cart", "total")`.
     places: list[Place]  # The innermost frame of a trace comes first.
 
+    @property
+    def sought(self) -> Numbers:
+        return np.array(list(self.terms), np.uint32)
+
+    @property
+    def emphasis(self) -> Weights:
+        """Each term's weight, with more for those of the title."""
+        return np.array(list(self.terms.values())) * (
+            1 + (_TITLE_EMPHASIS - 1) * self.among(self.title_terms)
+        )
+
+    @property
+    def wordiness(self) -> float:
+        """0 for a short question, 1 for a whole issue, and in between for a query that could be either."""
+        return float(np.interp(len(self.terms), (_QUESTION_TERMS, _REPORT_TERMS), (0, 1)))
+
+    def among(self, terms: frozenset[int]) -> Weights:
+        """Returns 1 for each of the query's terms that is one of `terms`, and 0 for the others."""
+        return np.array([term in terms for term in self.terms], np.float64)
+
 
 def read_query(text: str) -> Query:
-    text = _TEMPLATE_HINT.sub(" ", text).strip() or text
+    places = _places_in(text)
+    text = without_boilerplate(text) or text
+    prose = prose_of(text)
     title = text.partition("\n")[0][:_TITLE_LENGTH]
     counts = Counter(_terms(text))
     # A query that has nothing but stop words may mean them.
     telling = {term: count for term, count in counts.items() if term not in _STOP_TERMS} or counts
     return Query(
+        text=text,
         terms={term: 1 + math.log(count) for term, count in telling.items()},
         title_terms=frozenset(_terms(title)),
+        prose_terms=frozenset(_terms(prose)),
+        compounds=_compounds_in(prose),
+        title_compounds=_compounds_in(title),
+        abbreviations=_abbreviations_in(title),
         phrases=list(dict.fromkeys(array("I", phrases_in(text.encode(errors="replace"))))),
         names=_names_in(text, len(title)),
-        places=_places_in(text),
+        places=places,
     )
 
 
 def _terms(text: str) -> "array[int]":
     return array("I", terms_in(text.encode(errors="replace")))
+
+
+def _compounds_in(text: str) -> Numbers:
+    words = words_in(text)[:_WORDS_JOINED]
+    runs = (words[at : at + length] for length in range(2, _LONGEST_COMPOUND + 1) for at in range(len(words)))
+    return np.unique(unpack(b"".join(term_of("".join(run)) for run in runs if len(run) > 1)))
+
+
+def _abbreviations_in(title: str) -> Numbers:
+    words = [word for word in words_in(title) if not _STOP_TERMS.intersection(_terms(word))]
+    starts = (word[:length] for word in words for length in _ABBREVIATION_LETTERS if length < len(word) - 1)
+    return np.setdiff1d(unpack(b"".join(map(term_of, starts))), [*_terms(title), *_STOP_TERMS]).astype(
+        np.uint32
+    )
 
 
 def _names_in(text: str, title_length: int) -> dict[tuple[str, ...], float]:

@@ -1,9 +1,11 @@
 """A map from a task's own words names the place to change."""
 
+import unicodedata
+
 import pytest
 
 from elbowroom.services.code.files.git import Commit
-from tests.support.repository import labels_in, map_of, paths_in, symbol_lines
+from tests.support.repository import labels_in, map_of, map_on_disk, paths_in, symbol_lines
 from tests.support.tokens import real_tokens
 
 SHOP = {
@@ -68,7 +70,7 @@ Traceback (most recent call last):
 def test_one_file_of_many_matches_leaves_room_for_another():
     files = {"refund.py": "".join(f"def refund_{number}(): pass\n" for number in range(15))}
     files["mail.py"] = "def send(): pass  # After a refund."
-    assert symbol_lines(map_of(files, query="refund.py")).index("mail.py: def send()") == 10
+    assert symbol_lines(map_of(files, query="refund.py", budget=1600)).index("mail.py: def send()") == 10
 
 
 def test_words_that_only_past_commits_hold_find_their_files():
@@ -128,12 +130,70 @@ def test_a_query_adds_its_matches_to_a_seed_and_its_neighbours():
     assert paths_in(reply)[:3] == ["shop/tax.py", "mail/send.go", "shop/cart.py"]
 
 
-def test_a_matching_file_that_defines_nothing_is_named():
-    reply = map_of(SHOP | {"routes.js": 'app.get("/zeppelin", () => 1)'}, query="zeppelin")
-    assert reply.splitlines()[1:] == ["Among the best matches, with no symbol to show: routes.js."]
+def test_code_outside_any_symbol_is_a_match_too(tmp_path):
+    reply = map_on_disk(tmp_path, SHOP | {"routes.js": '\napp.get("/zeppelin", () => 1)'}, query="zeppelin")
+    assert reply.splitlines()[1:] == ["[1 match]", "routes.js: (top level)  L2-2"]
 
 
-@pytest.mark.parametrize("filler", ["a", "a.", "/", "x.py:1 ", "<!--", "word{} ", "\udcff\0", "é"])
+@pytest.mark.parametrize(
+    ("query", "seeds", "row"),
+    [
+        ("basket sealed for checkout", (), "shop/cart.py: def Cart.empty(self)  L7-8 at L8"),
+        ("basket sealed for checkout", ("load_rates",), "shop/cart.py: def Cart.empty(self)  L7-8 at L8"),
+        (
+            'File "/srv/shop/tax.py", line 2, in compute_levy',
+            (),
+            "shop/tax.py: def compute_levy(items)  L1-2 at L2",
+        ),
+    ],
+)
+def test_a_match_points_at_its_best_line(tmp_path, query, seeds, row):
+    assert row in map_on_disk(tmp_path, SHOP, *seeds, query=query).splitlines()
+
+
+@pytest.mark.parametrize(
+    ("query", "comment"),
+    [
+        ("배송비", "배송비를 계산한다"),
+        ("배송비가", "무료 배송비"),
+        ("값", "값을 구한다"),
+        (unicodedata.normalize("NFD", "배송비"), "배송비를"),
+        ("ค่าส่ง", "คำนวณค่าส่งสินค้า"),
+    ],
+)
+def test_a_word_is_found_whatever_is_joined_to_it(query, comment):
+    reply = map_of(SHOP | {"fee.py": f"def fee():\n    pass  # {comment}"}, query=query)
+    assert paths_in(reply) == ["fee.py"]
+    assert "Nothing" not in reply
+
+
+def test_without_a_budget_a_reply_ends_where_relevance_does():
+    files = {
+        f"part{file}.py": "".join(f"def refund_{file}_{n}(): pass\n" for n in range(9)) for file in range(40)
+    }
+    brief = map_of(files, query="refund")
+    assert len(symbol_lines(brief)) <= 20
+    assert "For less relevant ones, set token_budget." in brief
+    assert labels_in(brief) == [f"[{len(symbol_lines(brief))} of 360 matches, best first]"]
+    assert real_tokens(map_of(files, query="refund", budget=1600)) > 1560
+
+
+def test_an_issue_templates_own_words_match_nothing():
+    issue = """Throttled too soon
+<!-- Have you tried to reset your password? -->
+### Login and password
+- [x] I have computed my levy
+**Cart total**
+- Browser version: slug
+![order](https://example.org/shop/order.png)
+"""
+    assert paths_in(map_of(SHOP, query=issue)) == ["mail/send.go"]
+
+
+@pytest.mark.parametrize(
+    "filler",
+    ["a", "a.", "/", "x.py:1 ", "<!--", "\n```", "http://a/", "**", "\n- os", "word{} ", "\udcff\0", "é"],
+)
 def test_a_query_of_100_kilobytes_fits_the_budget(filler):
     query = "password reset\n" + "".join(map(filler.format, range(100_000 // len(filler))))
     reply = map_of(SHOP, query=query, budget=150)
