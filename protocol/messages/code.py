@@ -1,15 +1,28 @@
 """Defines the code index's request. A `root` is a project's canonical path, already checked as allowed."""
 
+from collections.abc import Sized
 from typing import ClassVar
 
 from attrs import frozen
 
+from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages import Request
 
 CODE_INDEX = "code"
 
 # An index that has not been used for this long leaves memory. It soon comes back from disk.
 EVICT_AFTER = 10 * 60.0
+
+DEFAULT_TOKENS = 1600
+
+# More seeds than a map has lines would not narrow it.
+MAX_ANCHORS = 100
+
+
+def check_anchor_count(anchors: Sized) -> None:
+    """Refuses more seeds than the limit."""
+    if len(anchors) > MAX_ANCHORS:
+        raise Refusal(f"seed_anchors: at most {MAX_ANCHORS}. A folder's path stands for all its files.")
 
 
 @frozen

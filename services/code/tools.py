@@ -7,17 +7,17 @@ from attrs import evolve, frozen
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.fields import argument
-from elbowroom.protocol.messages.code import DrawMap, Indexing
+from elbowroom.protocol.messages.code import DEFAULT_TOKENS, DrawMap, Indexing, check_anchor_count
 from elbowroom.protocol.messages.settings import GetSettings
 from elbowroom.services.code.files.project_root import locate_project
-from elbowroom.services.code.rank.render import DEFAULT_TOKENS
-from elbowroom.services.code.rank.seeds import check_count
-from elbowroom.services.code.search.query import MAX_QUERY_CHARACTERS
 from elbowroom.services.host.exclusions import client_exclusions
 from elbowroom.services.toolkit.budget import budget_argument
 from elbowroom.services.toolkit.tool import MAX_WAIT_SECONDS, Call, tool
 
 _PROGRESS_EVERY = 0.5
+
+# Room for a long issue with its logs.
+MAX_QUERY_CHARACTERS = 200_000
 
 # The longest path that Linux opens, and room for a hundred seeds or globs that are long paths.
 _LONGEST_PATH = 4096
@@ -79,7 +79,7 @@ async def map_project(
 
 def _check(arguments: MapArguments) -> None:
     """Refuses arguments that are too long or that conflict, before anything is indexed."""
-    check_count(arguments.seed_anchors)
+    check_anchor_count(arguments.seed_anchors)
     for name, texts, limit in (
         ("project", [arguments.project or ""], _LONGEST_PATH),
         ("seed_anchors", arguments.seed_anchors, _LONGEST_LIST),

@@ -8,6 +8,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.messages.code import DEFAULT_TOKENS
 from elbowroom.protocol.text import counted, escape
 from elbowroom.services.code.graph.symbols import Graph
 from elbowroom.services.code.index import Index
@@ -26,8 +27,6 @@ from elbowroom.services.code.rank.ranking import (
 from elbowroom.services.code.rank.rows import SIGNATURE_LENGTH, Row, Section, label, symbol_row
 from elbowroom.services.toolkit.budget import Budget
 from elbowroom.services.toolkit.tokens import count_tokens
-
-DEFAULT_TOKENS = 1600
 
 # Related code is a list of places to look at, where one more name says more than a third parameter.
 _RELATED_SIGNATURE_LENGTH = 60

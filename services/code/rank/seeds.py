@@ -9,15 +9,12 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from attrs import Factory, frozen
 
-from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.messages.code import check_anchor_count
 from elbowroom.protocol.text import unescape
 from elbowroom.services.code.graph.lines import symbols_at
 from elbowroom.services.code.graph.symbols import Graph
 from elbowroom.services.code.graph.tables import Mask
 from elbowroom.services.code.parse.outline import NONE
-
-# More seeds than a map has lines would not narrow it.
-MAX_ANCHORS = 100
 
 _NEAR_MATCHES = 4
 
@@ -67,12 +64,6 @@ def resolve(graph: Graph, root: str, anchors: Sequence[str], excluded: Mask) -> 
     return seeds
 
 
-def check_count(anchors: Sequence[str]) -> None:
-    """Refuses more anchors than the limit."""
-    if len(anchors) > MAX_ANCHORS:
-        raise Refusal(f"seed_anchors: at most {MAX_ANCHORS}. A folder's path stands for all its files.")
-
-
 def near_matches(graph: Graph, anchor: str) -> list[str]:
     """Suggests the most important names that contain the anchor's words, or else ones spelled like it."""
     wanted = os.path.basename(anchor.strip())[:100].lower()
@@ -105,7 +96,7 @@ def _as_listed(graph: Graph, root: str, anchors: Sequence[str]) -> Sequence[str]
     """Splits a lone anchor such as `a, b` into a list, unless it is a path that contains a comma."""
     if len(anchors) == 1 and "," in anchors[0] and not _at_path(graph, root, unescape(anchors[0])):
         anchors = list(filter(None, map(str.strip, _COMMA_OUTSIDE_BRACKETS.split(anchors[0]))))
-    check_count(anchors)
+    check_anchor_count(anchors)
     return anchors
 
 

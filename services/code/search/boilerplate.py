@@ -17,7 +17,8 @@ _FORM_LINE = re.compile(
       | [-*][ ]\[[ xX]\].*                              # A box to tick.
       | _No[ ]response_
       | [-*]?[ *_]*+[\w .()/-]{0,30}?\b                 # A fact about the reporter's machine.
-        (?:versions?|browsers?|os|platform|operating[ ]system|device|environment|node|npm)\b[\w ()*]{0,20}:.{0,80}
+        (?:versions?|browsers?|os|platform|operating[ ]system|device|environment|node|npm)\b
+        [\w ()*]{0,20}:.{0,80}
     )[ \t\r]*+$""",
     re.MULTILINE | re.IGNORECASE | re.VERBOSE,
 )

@@ -217,27 +217,24 @@ def _file_signs(corpus: Corpus, found: _Findings, of_symbols: Signs) -> Signs:
     speaks = ~symbols.is_test | graph.files.is_test[symbols.file]
     return {
         "text": scaled(found.file_text.scores(found.in_query * rarity)),
-            "title": scaled(found.file_text.scores(found.in_title * rarity)),
-            "names": scaled(found.file_names.scores(found.in_query * found.rarity(found.file_names))),
-            "path": scaled(found.paths.coverage(found.in_query * path_rarity)),
-            "path in title": scaled(found.paths.coverage(found.in_title * path_rarity)),
-            "quoted": _saturated(totals(corpus.file_of_passage, found.quotes, files)),
-            "symbols named": np.tanh(totals(symbols.file, named.by_name**2, files)),
-            "file named": named.files,
-            "module named": named.modules,
-            "commits": np.sqrt(scaled(in_commits)),
-            "churn": np.log(history.churn(files) + 0.02),
-            "length": np.log1p(found.file_text.lengths),
-            "importance": np.log(greatest(symbols.file, graph.importance, files) + 0.1),
-            "test": graph.files.is_test * 1.0,
-            "peripheral": graph.files.is_peripheral * 1.0,
-            "generated": np.sign(totals(symbols.file, symbols.is_generated, files)),
-        }
-        | {
-            f"best {sign}": greatest(symbols.file, of_symbols[sign] * speaks, files)
-            for sign in _SHARED_WITH_FILE
-        }
-    )
+        "title": scaled(found.file_text.scores(found.in_title * rarity)),
+        "names": scaled(found.file_names.scores(found.in_query * found.rarity(found.file_names))),
+        "path": scaled(found.paths.coverage(found.in_query * path_rarity)),
+        "path in title": scaled(found.paths.coverage(found.in_title * path_rarity)),
+        "quoted": _saturated(totals(corpus.file_of_passage, found.quotes, files)),
+        "symbols named": np.tanh(totals(symbols.file, named.by_name**2, files)),
+        "file named": named.files,
+        "module named": named.modules,
+        "commits": np.sqrt(scaled(in_commits)),
+        "churn": np.log(history.churn(files) + 0.02),
+        "length": np.log1p(found.file_text.lengths),
+        "importance": np.log(greatest(symbols.file, graph.importance, files) + 0.1),
+        "test": graph.files.is_test * 1.0,
+        "peripheral": graph.files.is_peripheral * 1.0,
+        "generated": np.sign(totals(symbols.file, symbols.is_generated, files)),
+    } | {
+        f"best {sign}": greatest(symbols.file, of_symbols[sign] * speaks, files) for sign in _SHARED_WITH_FILE
+    }
 
 
 def _saturated(phrases: Weights) -> Weights:

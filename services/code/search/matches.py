@@ -72,7 +72,7 @@ _WELL_COVERED_BY_DOCUMENT = 0.5
 
 @frozen(eq=False)
 class RankedHits:
-    """A table with a row for each symbol that matches, and for each file's top level that does, best first."""
+    """A table with a row for each symbol that matches, and for each top level that does, best first."""
 
     file: Numbers
     symbol: Numbers  # `NONE` for a file's top level.

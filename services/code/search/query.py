@@ -14,9 +14,6 @@ from elbowroom.services.code.parse.terms import phrases_in, term_of, terms_in, w
 from elbowroom.services.code.search.boilerplate import prose_of, without_boilerplate
 from elbowroom.services.code.search.postings import unpack
 
-# Room for a long issue with its logs.
-MAX_QUERY_CHARACTERS = 200_000
-
 # The first line of an issue or a commit message says what it is about.
 _TITLE_LENGTH = 200
 
