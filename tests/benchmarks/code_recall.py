@@ -13,10 +13,11 @@ from statistics import mean
 
 import anyio
 
+from elbowroom.protocol.messages.code import DEFAULT_TOKENS
 from elbowroom.services.code.parse.cache import OutlineCache
 from elbowroom.services.code.parse.pool import ParserPool
 from elbowroom.services.code.project import Project
-from elbowroom.services.code.rank.render import DEFAULT_TOKENS, draw_map
+from elbowroom.services.code.rank.render import draw_map
 from tests.benchmarks.code_cases import changed_symbols, definitions_in, draw_cases, git, is_source
 from tests.benchmarks.measure import print_table
 from tests.support.repository import symbol_lines

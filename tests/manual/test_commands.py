@@ -12,9 +12,9 @@ import pytest
 
 from elbowroom.protocol import wire
 from elbowroom.protocol.config import Config
+from elbowroom.protocol.messages.code import MAX_ANCHORS
 from elbowroom.services.cli.main import COMMANDS
 from elbowroom.services.code.files import ignore_walk, sources
-from elbowroom.services.code.rank.seeds import MAX_ANCHORS
 from elbowroom.services.daemon.system import System
 from elbowroom.services.disk import queries
 from elbowroom.services.disk.replies import briefing
