@@ -105,6 +105,8 @@ class GrowthArguments(ChartArguments):
     """One of the reply's `scans`, in place of `since`."""
     rows: bool = argument(default=False)
     """This compares all the sub-folders and large files directly in `path`, in place of the tiles."""
+    places: int = argument(default=0, minimum=0)
+    """This asks for so many of the reply's `places`, in place of the tiles."""
 
 
 @frozen
@@ -127,15 +129,30 @@ class Change:
 
 
 @frozen
+class ChangedPlace:
+    """A place that changed by `bytes`. `change` is a word of the `growth` tool, such as "gone"."""
+
+    kind: Literal["folder", "file"]
+    path: str
+    bytes: int
+    change: str
+    nearest: str
+    """This is the path itself or, if that has gone, the folder that held it."""
+    detail: str | None = optional()
+
+
+@frozen
 class Growth:
     earlier: float | None = argument(name="from")
     """The date of the scan that is compared with, if there is one."""
     to: float = argument()
     net: int | None = argument()
+    """This leaves out what only one of the scans looked at."""
     changed: list[Change] = argument()
     troubles: list[str] = argument()
     scans: list[float] = argument()
     """The dates of all earlier saved scans, newest first."""
+    places: list[ChangedPlace] | None = optional()
 
 
 @frozen
@@ -154,6 +171,8 @@ class Row:
     opens: bool | None = optional()
     apparent: int = optional(0)
     """The length of a file, or the sum of those in a folder."""
+    remark: str | None = optional()
+    """This says why `bytes` and `files` are less than what is there, if they are."""
 
 
 @frozen
@@ -184,6 +203,8 @@ class Outline:
     more: Remainder
     small: Remainder
     """The files that the tree only adds up: those under 1 MiB, in a snapshot, an import or an ssh scan."""
+    empty: str = "Nothing here."
+    """This is what to say if there are no rows."""
 
 
 @frozen
@@ -211,6 +232,7 @@ class FileType:
 class FileTypes:
     rows: list[FileType]
     more: Remainder
+    lower_bound: bool = False
 
 
 @frozen
@@ -218,6 +240,8 @@ class SearchArguments(PathArguments):
     text: str = argument("Part of a name, or a glob.")
     limit: int = argument(default=200, minimum=0)
     only_files: bool = argument(default=False)
+    extension: str | None = argument(default=None)
+    """This lists the files of one row of `file_types`, whatever the `text`."""
 
 
 @frozen

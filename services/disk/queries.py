@@ -1,5 +1,6 @@
 """Selects folders and files from a tree. `replies.listings` turns a selection into text."""
 
+import os
 import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -125,6 +126,13 @@ def largest_files(
     span = tree.subtree(folder)
     files = tree.counted_files_in(span) if tree.knows_every_file else tree.large_files_in(span)
     return ranked_files(tree, narrowed(tree, files, files[:0], min_size, written_before))
+
+
+def files_of_type(tree: Tree, folder: int, extension: str) -> RankedPlaces:
+    """Ranks the files that count under an extension, as `libz.so.1` does under "so"."""
+    files = tree.counted_files_in(tree.subtree(folder))
+    is_wanted = np.array([each == os.fsencode(extension) for each in tree.walk.extensions.split()])
+    return ranked_files(tree, files[is_wanted[tree.column("extension", files)]])
 
 
 def few_largest_files(tree: Tree, folder: int, wanted: int) -> RankedPlaces:

@@ -1,6 +1,7 @@
 """Compares two trees of one root, and chooses the folders that best explain the difference."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from enum import Enum, StrEnum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -32,6 +33,9 @@ class ChangeType(StrEnum):
     # What one of the scans did not look at has not changed for that.
     NEWLY_COUNTED = "newly counted"
     NOT_COUNTED_NOW = "not counted now"
+
+
+ONE_SIDED = (ChangeType.NEWLY_COUNTED, ChangeType.NOT_COUNTED_NOW)
 
 
 class Change(NamedTuple):
@@ -174,20 +178,40 @@ class Comparison:
             for place in now
         )
 
-    def newly_counted(self, folder: int) -> int:
-        """Adds up what lies below a folder that the earlier scan skipped or could not reach."""
-        inside = self._new[(self._new > folder) & (self._new < self.after.end[folder])].tolist()
-        hidden = [new for new in inside if self.change_type_of(new) is ChangeType.NEWLY_COUNTED]
-        # Only a folder that had no files, or could not be read, can have had its own files left out.
-        was_empty = self.before.own_files[self.counterparts] == 0
-        filled = np.flatnonzero(was_empty & (self._own > 0))
-        own = (
-            Change(int(self._own[each]), Part.OWN_FILES, each)
-            for each in filled[(filled >= folder) & (filled < self.after.end[folder])].tolist()
-        )
-        return int(self.net[hidden].sum()) + sum(
-            change.amount for change in own if self.change_type(change) is ChangeType.NEWLY_COUNTED
-        )
+    @cached_property
+    def newly_counted(self) -> Column:
+        """How much of each subtree's `net` the earlier scan skipped or could not reach."""
+        return self._one_sided(ChangeType.NEWLY_COUNTED)
+
+    @cached_property
+    def not_counted_now(self) -> Column:
+        """How much of each subtree's `net` the later scan skipped or could not reach. It is negative."""
+        return self._one_sided(ChangeType.NOT_COUNTED_NOW)
+
+    @cached_property
+    def known_net(self) -> Column:
+        """The growth of each subtree, where both scans looked."""
+        known: Column = self.net - self.newly_counted - self.not_counted_now
+        return known
+
+    def _one_sided(self, wanted: ChangeType) -> Column:
+        # A folder's own files are left out only if it could not be read, or if it then seems to have none.
+        is_doubtful = self._unscanned_after.unread | self._unscanned_before.unread[self.counterparts]
+        is_doubtful |= self.before.own_files[self.counterparts] == 0
+        own = np.zeros(len(self.after), np.int64)
+        for holder, change in self._changes(np.flatnonzero(is_doubtful & (self._own != 0))):
+            own[holder] += change.amount * (self.change_type(change) is wanted)
+        return self.after.total(own)
+
+    def _changes(self, with_own_files: Column) -> Iterator[tuple[int, Change]]:
+        """Yields these folders' own changes, and the new and gone folders, each after its holder."""
+        for folder in with_own_files.tolist():
+            yield folder, Change(int(self._own[folder]), Part.OWN_FILES, folder)
+        for folder in self._new.tolist():
+            yield self.after.parent[folder], Change(int(self.net[folder]), Part.NEW, folder)
+        for folder in self._gone.tolist():
+            holder = self.successors[self.before.parent[folder]]
+            yield holder, Change(-int(self.stayed[folder]), Part.GONE, folder)
 
     def change_type_of(self, folder: int) -> ChangeType:
         """Classifies any folder of `after`. A folder within a new folder is classified as that one is."""

@@ -51,11 +51,13 @@ def growth_report(survey: Survey, baseline: Baseline, path: str | None, budget: 
     amounts = changes.amounts
     if not len(amounts):
         return budget.fit(0, lambda _: f"{opening} No folder changed in size.")
-    opening += (
-        f" Up {format_size(amounts[amounts > 0].sum())}, down {format_size(-amounts[amounts < 0].sum())}."
-    )
-    if newly_counted := comparison.newly_counted(folder):
+    unseen = -int(comparison.not_counted_now[folder])
+    up, down = amounts[amounts > 0].sum(), -amounts[amounts < 0].sum() - unseen
+    opening += f" Up {format_size(up)}, down {format_size(down)}."
+    if newly_counted := comparison.newly_counted[folder]:
         opening += f" Of that, {format_size(newly_counted)} is newly counted, and may have been there before."
+    if unseen:
+        opening += f" Another {format_size(unseen)} of the net is not counted now, and may still be there."
 
     def render(rows: int) -> str:
         digest = changes.digest(rows)

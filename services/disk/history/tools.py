@@ -1,5 +1,6 @@
 """Declares the `growth` tool."""
 
+import math
 import re
 import time
 from contextlib import suppress
@@ -22,6 +23,7 @@ from elbowroom.services.toolkit.budget import Budget
 from elbowroom.services.toolkit.scans import FIRST_TICKET, root_of, wait_for_scan
 from elbowroom.services.toolkit.tool import Call, tool
 
+_BEFORE_ALL = -math.inf
 _DATE = re.compile(r"\d{4}-")
 
 
@@ -30,7 +32,7 @@ class GrowthArguments(Budgeted):
     """The arguments of the `growth` tool."""
 
     path: str | None = path_argument()
-    since: str | None = argument("Like 7d or 2025-03-01. Default: the scan before the latest.", None)
+    since: str | None = argument("Like 7d, 2025-03-01 or oldest. Default: the scan before the latest.", None)
 
 
 @tool("disk")
@@ -60,7 +62,7 @@ async def growth(arguments: GrowthArguments, call: Call) -> str:
 
 def too_recent(baseline: Baseline, since: float | None, given: str | None) -> list[str]:
     """Returns a note if the baseline is not as old as was asked."""
-    if since is None or int(baseline.scan.dated) <= since:
+    if since is None or since == _BEFORE_ALL or int(baseline.scan.dated) <= since:
         return []
     return [f"No scan is as old as {quoted(given)}, so this is from the oldest."]
 
@@ -70,6 +72,8 @@ def parse_since(given: str | None, now: float) -> float | None:
     text = (given or "").strip()
     if not text:
         return None
+    if text.lower() == "oldest":
+        return _BEFORE_ALL
     if not _DATE.match(text):
         try:
             return now - parse_duration(text)

@@ -7,35 +7,32 @@ from collections.abc import Iterator
 import numpy as np
 from attrs import evolve
 
-from elbowroom.protocol.messages.history import Baseline
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.rotation import rotation_of
 from elbowroom.protocol.tree.tables import Column
 from elbowroom.protocol.views.disk import Change, TypeChange
-from elbowroom.services.disk.history.changes import ChangeType, Comparison, large_files
+from elbowroom.services.disk.history.changes import ONE_SIDED, Comparison, large_files
 from elbowroom.services.disk.views.filetypes import FAMILIES, families_of
 from elbowroom.services.disk.views.tiles import largest
 
-_INCOMPARABLE = (ChangeType.NEWLY_COUNTED, ChangeType.NOT_COUNTED_NOW)
 
-
-def growth_of_tiles(baseline: Baseline, tree: Tree, top: int, limit: int) -> tuple[int, list[Change]]:
-    """Returns the net change, and the tiles that changed.
+def growth_of_tiles(comparison: Comparison, top: int, limit: int) -> list[Change]:
+    """Returns the tiles that changed.
 
     A tile is compared with what it stands for now, so what is gone counts only in the folders above it.
     """
-    comparison = Comparison(baseline.scan.tree, tree, baseline.counterparts)
+    tree = comparison.after
     folders, files = largest(tree, top, limit)
     named = defaultdict(list)
     for file in np.setdiff1d(files, tree.series).tolist():  # A saved scan has no series to compare with.
         named[tree.place_of_entry(file).folder].append(file)
-    earlier_bytes = tree.bytes - comparison.net
+    earlier_bytes = tree.bytes - comparison.known_net
     unshown_now, unshown_then = (_unshown(tree, folders, sizes) for sizes in (tree.bytes, earlier_bytes))
     files_of = _FileChanges(comparison)
 
     changed = []
     for folder in folders.tolist():
-        comparable = comparison.change_type_of(folder) not in _INCOMPARABLE
+        comparable = comparison.change_type_of(folder) not in ONE_SIDED
         path = tree.path(folder)
         for row in (
             Change("folder", path, int(tree.bytes[folder]), int(earlier_bytes[folder])),
@@ -44,23 +41,23 @@ def growth_of_tiles(baseline: Baseline, tree: Tree, top: int, limit: int) -> tup
         ):
             if row.bytes and (row.bytes != row.was or row.types or not comparable):
                 changed.append(row if comparable else evolve(row, was=None))
-    return int(comparison.net[top]), changed
+    return changed
 
 
-def growth_of_rows(baseline: Baseline, tree: Tree, top: int) -> tuple[int, list[Change]]:
-    """Returns the net change, and the sub-folders and large files directly in `top` that changed."""
-    comparison = Comparison(baseline.scan.tree, tree, baseline.counterparts)
+def growth_of_rows(comparison: Comparison, top: int) -> list[Change]:
+    """Returns the sub-folders and large files directly in `top` that changed."""
+    tree = comparison.after
     changed = []
     for folder in tree.children(top).tolist():
-        size, comparable = int(tree.bytes[folder]), comparison.change_type_of(folder) not in _INCOMPARABLE
-        if (was := size - int(comparison.net[folder]) if comparable else None) != size:
+        size, comparable = int(tree.bytes[folder]), comparison.change_type_of(folder) not in ONE_SIDED
+        if (was := size - int(comparison.known_net[folder]) if comparable else None) != size:
             changed.append(Change("folder", tree.path(folder), size, was))
     earlier = comparison.earlier_large_files(top)
-    comparable = comparison.change_type_of(top) not in _INCOMPARABLE
+    comparable = comparison.change_type_of(top) not in ONE_SIDED
     for name, size in large_files(tree, top).items():
         if (was := earlier.get(name, 0) if comparable else None) != size:
             changed.append(Change("file", posixpath.join(tree.path(top), name), size, was))
-    return int(comparison.net[top]), changed
+    return changed
 
 
 def _unshown(tree: Tree, shown: Column, sizes: Column) -> Column:

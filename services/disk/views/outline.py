@@ -6,9 +6,12 @@ from typing import Literal
 import numpy as np
 from attrs import asdict, evolve
 
+from elbowroom.protocol.places import shown_path
+from elbowroom.protocol.text import counted
 from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.tree.tables import Column, fold
 from elbowroom.protocol.tree.terms import EntryKind, State
+from elbowroom.protocol.units import format_size
 from elbowroom.protocol.views.disk import (
     FileType,
     FileTypes,
@@ -38,6 +41,7 @@ _STATES: dict[State, Literal["listed", "unreadable", "pending"]] = {
     State.UNREADABLE: "unreadable",
     State.PENDING: "pending",
 }
+_UNREAD = {State.UNREADABLE: "could not be read", State.PENDING: "not scanned"}
 
 
 def row(tree: Tree, place: Place) -> Row:
@@ -45,14 +49,13 @@ def row(tree: Tree, place: Place) -> Row:
     if file is not None:
         entry, name = tree.entry(file), tree.file_name(file)
         length = tree.series_length(place) if tree.is_series(place) else None
-        return Row(
-            _KINDS[int(entry["kind"])],
-            name,
-            int(entry["bytes"]),
-            int(entry["written"]),
-            length,
-            apparent=int(entry["apparent"]),
-        )
+        listed = Row(_KINDS[int(entry["kind"])], name, 0, int(entry["written"]), length)
+        if entry["links"] > 1 and (payer := int(tree.payers[file])) != file:
+            first = shown_path(tree, *tree.place_of_entry(payer))
+            return evolve(listed, remark=f"a hard link of {format_size(entry['bytes'])}, counted as {first}")
+        return evolve(listed, bytes=int(entry["bytes"]), apparent=int(entry["apparent"]))
+    links = len(_counted_elsewhere(tree, tree.subtree(folder)))
+    remark = f"and {counted(links, 'hard link')} counted elsewhere" if links else None
     return Row(
         kind="folder",
         name=tree.name(folder) if folder else tree.root,
@@ -62,8 +65,16 @@ def row(tree: Tree, place: Place) -> Row:
         apparent=int(tree.apparent[folder]),
         lower_bound=bool(tree.gaps[folder]),
         state=_STATES[tree.state(folder)],
-        opens=bool(tree.end[folder] > folder + 1 or tree.own_files[folder]),
+        opens=bool(tree.end[folder] > folder + 1 or tree.own_files[folder] or links),
+        remark=_UNREAD.get(tree.state(folder), remark),
     )
+
+
+def _counted_elsewhere(tree: Tree, folders: slice) -> Column:
+    """Returns the hard links in some folders whose first name lies before those folders."""
+    rows = tree.entries_in(folders)
+    links: Column = np.flatnonzero(tree.payers[rows] < rows.start) + rows.start
+    return links
 
 
 def path_row(tree: Tree, place: Place) -> PathRow:
@@ -77,11 +88,17 @@ def children(
     here = slice(folder, folder + 1)
     folders, series = tree.children(folder), tree.series_in(here)
     named = tree.counted_files_in(here) if tree.knows_every_file else tree.large_files_in(here)
-    files = np.concatenate((tree.apart_from_series(named, series), series))
+    rows_here = tree.entries_in(here)
+    links = np.arange(rows_here.start, rows_here.stop)
+    links = links[tree.payers[links] != links]
+    files = np.concatenate((tree.apart_from_series(np.concatenate((named, links)), series), series))
     rows, more = _first_rows(tree, folder, folders, files, order, reverse, limit, also)
     unnamed = int(tree.own_files[folder]) - len(named)
     small = Remainder(unnamed, int(tree.own_bytes[folder] - tree.column("bytes", named).sum()))
-    return Outline(bytes=int(tree.bytes[folder]), rows=rows, more=more, small=small)
+    outline = Outline(bytes=int(tree.bytes[folder]), rows=rows, more=more, small=small)
+    if unread := _UNREAD.get(tree.state(folder)):
+        return evolve(outline, empty=f"Contents unknown: {unread}.")
+    return outline
 
 
 def small_rows(
@@ -106,6 +123,8 @@ def _first_rows(
     # A log of a series gets a row of its own only when it is asked for by name.
     files = np.concatenate((files, np.array([each.file for each in named if tree.series_of(each)], np.intp)))
     sizes = np.concatenate((tree.bytes[folders], tree.column("bytes", files)))
+    entries = np.flatnonzero(files < len(tree.payers))
+    sizes[len(folders) + entries] *= tree.payers[files[entries]] == files[entries]
     ranking = np.argsort(_keys(tree, folders, files, sizes, order), kind="stable")[:: -1 if reverse else 1]
 
     wanted = np.zeros(len(ranking), bool)
@@ -119,18 +138,16 @@ def _first_rows(
     return [row(tree, place) for place in places], Remainder(int((~wanted).sum()), int(sizes[~wanted].sum()))
 
 
-def selected(tree: Tree, found: RankedPlaces, limit: int) -> Matches:
-    places = map(found.place, range(min(found.matched, limit)))
-    return Matches([path_row(tree, place) for place in places], found.matched, int(found.weights.sum()))
+def selected(tree: Tree, top: int, found: RankedPlaces, limit: int) -> Matches:
+    """Lists the first of the places that were found in the folder `top`. Its unread parts may hold more."""
+    rows = [path_row(tree, found.place(rank)) for rank in range(min(found.matched, limit))]
+    return Matches(rows, found.matched, int(found.weights.sum()), bool(tree.gaps[top]))
 
 
-def matches(tree: Tree, folders: Column, files: Column, limit: int) -> Matches:
+def matches(tree: Tree, top: int, folders: Column, files: Column, limit: int) -> Matches:
     """Lists every match, even one inside another, with a total that counts each byte once."""
-    return evolve(
-        selected(tree, RankedPlaces.of(tree, folders, tree.bytes[folders], files), limit),
-        bytes=int(outermost(tree, folders, files).weights.sum()),
-        lower_bound=bool(tree.gaps[folders].any()),
-    )
+    listed = selected(tree, top, RankedPlaces.of(tree, folders, tree.bytes[folders], files), limit)
+    return evolve(listed, bytes=int(outermost(tree, folders, files).weights.sum()))
 
 
 def names_toward(paths: Iterable[str], folder_path: str) -> list[str]:
@@ -149,7 +166,7 @@ def types(tree: Tree, folder: int, limit: int) -> FileTypes:
         FileType(tree.walk.extensions[each], FAMILIES[families[each]], int(sizes[each]), int(counts[each]))
         for each in ranking[:limit]
     ]
-    return FileTypes(rows, Remainder(len(rest), int(sizes[rest].sum())))
+    return FileTypes(rows, Remainder(len(rest), int(sizes[rest].sum())), bool(tree.gaps[folder]))
 
 
 def _lengths(tree: Tree, files: Column) -> Column:

@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable
 
 import anyio
+from attrs import evolve
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import GetProgress, GetScan, Rescan, Scan, StopScan, WaitForScan
-from elbowroom.protocol.messages.history import BaselineLookup, GetBaseline
+from elbowroom.protocol.messages.history import Baseline, BaselineLookup, GetBaseline
 from elbowroom.protocol.messages.verdicts import GetMarks
 from elbowroom.protocol.places import resolve
 from elbowroom.protocol.tree.measured import Place
@@ -16,9 +17,11 @@ from elbowroom.protocol.views import disk as views
 from elbowroom.services.disk import queries
 from elbowroom.services.disk import tools as disk_tools
 from elbowroom.services.disk.accounting.views import volume_accounts
+from elbowroom.services.disk.history.changes import Comparison
 from elbowroom.services.disk.history.tools import parse_since, too_recent
 from elbowroom.services.disk.search import Search, matching
 from elbowroom.services.disk.views import outline as listing
+from elbowroom.services.disk.views.changed_places import changed_places, one_sided_notes
 from elbowroom.services.disk.views.growth import growth_of_rows, growth_of_tiles
 from elbowroom.services.disk.views.summary import summary
 from elbowroom.services.disk.views.tiles import tiles
@@ -79,23 +82,29 @@ async def growth(arguments: views.GrowthArguments, call: Call) -> views.Growth:
     lookup = BaselineLookup(None, ())
     if scan.status == "done":
         lookup = await call.mesh.ask(GetBaseline(scan, since, arguments.scan))
-    troubles = list(lookup.troubles)
-    earlier, net, changed = None, None, list[views.Change]()
-    if baseline := lookup.baseline:
-        troubles += too_recent(baseline, since, arguments.since)
-        if arguments.scan and arguments.scan not in lookup.dates:
-            troubles.append("The chosen scan is no longer kept.")
-        earlier = baseline.scan.dated
-        top, _ = await compute(resolve, scan, arguments.path)
-        if arguments.rows:
-            net, changed = await compute(growth_of_rows, baseline, scan.tree, top)
-        else:
-            net, changed = await compute(
-                growth_of_tiles, baseline, scan.tree, top, min(arguments.tiles, MAX_TILES)
-            )
-    return views.Growth(
-        earlier=earlier, to=scan.dated, net=net, changed=changed, troubles=troubles, scans=list(lookup.dates)
+    reply = views.Growth(
+        earlier=None, to=scan.dated, net=None, changed=[], troubles=[*lookup.troubles], scans=[*lookup.dates]
     )
+    if (baseline := lookup.baseline) is None:
+        return reply
+    troubles = [*lookup.troubles, *too_recent(baseline, since, arguments.since)]
+    if arguments.scan and arguments.scan not in lookup.dates:
+        troubles.append("The chosen scan is no longer kept.")
+    return await compute(_compared, evolve(reply, troubles=troubles), baseline, scan, arguments)
+
+
+def _compared(
+    reply: views.Growth, baseline: Baseline, scan: Scan, arguments: views.GrowthArguments
+) -> views.Growth:
+    top, _ = resolve(scan, arguments.path)
+    comparison = Comparison(baseline.scan.tree, scan.tree, baseline.counterparts)
+    troubles = [*one_sided_notes(comparison, top), *reply.troubles]
+    reply = evolve(reply, earlier=baseline.scan.dated, net=int(comparison.known_net[top]), troubles=troubles)
+    if arguments.places:
+        return evolve(reply, places=changed_places(comparison, top, min(arguments.places, MAX_ROWS)))
+    if arguments.rows:
+        return evolve(reply, changed=growth_of_rows(comparison, top))
+    return evolve(reply, changed=growth_of_tiles(comparison, top, min(arguments.tiles, MAX_TILES)))
 
 
 @answers(views.DESCRIBE)
@@ -150,9 +159,14 @@ async def search(arguments: views.SearchArguments, call: Call) -> views.Matches:
     glob = text if "*" in text or "?" in text else "*" + text.replace("\\", "\\\\").replace("[", "[[]") + "*"
 
     def matches(scan: Scan, place: Place) -> views.Matches:
-        folders, files = queries.every_named(scan.tree, place.folder, glob)
-        folders = folders[:0] if arguments.only_files else folders
-        return listing.matches(scan.tree, folders, files, min(arguments.limit, MAX_ROWS))
+        tree, limit = scan.tree, min(arguments.limit, MAX_ROWS)
+        if arguments.extension is not None:
+            found = queries.files_of_type(tree, place.folder, arguments.extension)
+            return listing.selected(tree, place.folder, found, limit)
+        folders, files = queries.every_named(tree, place.folder, glob)
+        return listing.matches(
+            tree, place.folder, folders[:0] if arguments.only_files else folders, files, limit
+        )
 
     return await _about(call, arguments.path, matches)
 
@@ -166,7 +180,7 @@ async def largest_files(arguments: views.LargestArguments, call: Call) -> views.
             found = matching(scan.tree, place.folder, Search(kind=arguments.kind, written_before=cutoff))
         else:
             found = queries.largest_files(scan.tree, place.folder, 0)
-        return listing.selected(scan.tree, found, min(arguments.limit, MAX_ROWS))
+        return listing.selected(scan.tree, place.folder, found, min(arguments.limit, MAX_ROWS))
 
     return await _about(call, arguments.path, largest)
 

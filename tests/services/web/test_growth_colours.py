@@ -8,8 +8,9 @@ from playwright.sync_api import expect
 from elbowroom.protocol.messages.history import Baseline
 from elbowroom.protocol.tree.terms import State
 from elbowroom.protocol.views import to_json
-from elbowroom.services.disk.history.changes import counterparts
+from elbowroom.services.disk.history.changes import Comparison, counterparts
 from elbowroom.services.disk.history.report import growth_report, signed
+from elbowroom.services.disk.views.changed_places import changed_places
 from elbowroom.services.disk.views.growth import growth_of_tiles
 from elbowroom.services.disk.views.tiles import tiles
 from elbowroom.services.toolkit.budget import Budget
@@ -32,7 +33,7 @@ LABEL_AT = """([x, y]) => {
 
 def changes(before, after, limit=100):
     earlier, tree = made_up(before).scan, made_up(after).tree
-    _, changed = growth_of_tiles(Baseline(earlier, counterparts(earlier.tree, tree)), tree, 0, limit)
+    changed = growth_of_tiles(Comparison(earlier.tree, tree, counterparts(earlier.tree, tree)), 0, limit)
     return {(row["kind"], row["path"]): (row["was"], row["bytes"]) for row in map(to_json, changed)}
 
 
@@ -135,14 +136,14 @@ def test_the_page_colours_by_growth_since_the_chosen_scan(daemon, open_page, tmp
     shutil.rmtree(root / "old")
     daemon.call("rescan", root=root)
     expect_colour("Down 10% or more")
-    page.get_by_label("Compare with").select_option(label="Since the oldest scan")
-    expect(summary).to_contain_text("+3.00 MiB here")
+    page.locator("#growth").get_by_label("Compare with").select_option(label="Since the oldest scan")
+    expect(summary).to_have_text(re.compile(r"^\+3.00 MiB here, from [^.]*\.$"))
     expect_colour("Up 10% or more")
-    page.get_by_label("Compare with").select_option(label="Since a week ago")
+    page.locator("#growth").get_by_label("Compare with").select_option(label="Since a week ago")
     expect(summary).to_contain_text('No scan is as old as "7d"')
     saved = page.locator("#growth optgroup option")
     expect(saved).to_have_count(2)
-    page.get_by_label("Compare with").select_option(saved.first.get_attribute("value"))
+    page.locator("#growth").get_by_label("Compare with").select_option(saved.first.get_attribute("value"))
     expect(summary).to_contain_text("-9.00 MiB here")
 
 
@@ -159,3 +160,57 @@ def test_small_files_are_not_blamed_for_what_came_or_went_beside_them(daemon, op
     page.wait_for_function(f"(point) => ({LABEL_AT})(point) === 'Same'", arg=[200, 300])
     page.locator("#overlay").hover(position={"x": 200, "y": 300})
     expect(page.get_by_role("tooltip")).to_contain_text(re.compile("20 files.*Same size as before"))
+
+
+def test_what_can_no_longer_be_read_has_not_shrunk():
+    before = {"a/locked/f": GIB, "a/locked/b/g": GIB, "a/kept": GIB}
+    after = {"a/locked": State.UNREADABLE, "a/kept": GIB + MIB}
+    assert changes(before, after)["folder", "/data/a"] == (GIB, GIB + MIB)
+    earlier, survey = made_up(before).scan, made_up(after)
+    baseline = Baseline(earlier, counterparts(earlier.tree, survey.tree))
+    reply = growth_report(survey, baseline, None, Budget.of(None))
+    assert "down 0 B. Another 2.00 GiB of the net is not counted now" in reply
+    assert "shrunk" not in reply
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_listed_places_add_up_and_each_selects_something_that_exists(seed):
+    dice = random.Random(seed)
+    layout = random_layout(dice, "hostile")
+    earlier, tree = (
+        made_up({path: layout[path] for path in layout if dice.random() < 0.6}).tree for _ in "ab"
+    )
+    places = changed_places(Comparison(earlier, tree, counterparts(earlier, tree)), 0, 12)
+    assert sum(place.bytes for place in places) == tree.bytes[0] - earlier.bytes[0]
+    assert len(places) <= 13
+    for place in places:
+        assert tree.find(place.nearest)
+        assert (place.change == "gone") is (tree.find(place.path) is None)
+
+
+def test_what_was_deleted_is_listed_and_counts_in_its_folders_frame(daemon, open_page, tmp_path):
+    root = plant(
+        tmp_path / "tree", {"Videos/old/a.mkv": 30 * MIB, "Videos/keep/b.mkv": 9 * MIB, "c.iso": 2 * MIB}
+    )
+    page = open_page(daemon, root)
+    page.get_by_role("button", name="Growth", exact=True).click()
+    expect(page.locator("#changes")).to_contain_text("No earlier scan")
+    shutil.rmtree(root / "Videos/old")
+    (root / "c.iso").unlink()
+    plant(root, {"Videos/keep/d.mkv": 15 * MIB})
+    daemon.call("rescan", root=root)
+    listed = page.get_by_role("tree", name="Growth")
+    expect(listed.get_by_role("treeitem")).to_have_text(
+        ["old-30.0 MiBgone · in Videos", "d.mkv+15.0 MiBnew · in Videos/keep", "c.iso-2.00 MiBgone"]
+    )
+    page.get_by_label("Colours").select_option("growth")
+    page.wait_for_function(f"(point) => ({LABEL_AT})(point) === 'New'", arg=[200, 300])
+    page.locator("#overlay").hover(position={"x": 200, "y": 10})
+    expect(page.get_by_role("tooltip")).to_contain_text("-15.0 MiB, from 39.0 MiB")
+
+    listed.focus()
+    for key in ("End", "ArrowUp", "ArrowUp"):
+        page.keyboard.press(key)
+    expect(listed.get_by_role("treeitem", selected=True)).to_contain_text("old")
+    page.keyboard.press("Enter")
+    expect(page.locator("#picture")).to_have_attribute("data-shows", f"treemap {root}/Videos")

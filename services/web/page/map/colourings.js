@@ -18,6 +18,7 @@ import { map, updateMap, watchMap } from "./model.js";
  * @property {(tile: Tile) => Swatch} swatchOf
  * @property {(top: Tile, tiles: number) => Promise<void>} [load] fetches what `swatchOf` needs, before each new chart
  * @property {(tile: Tile) => string} [detail] a line for the tile's tooltip
+ * @property {(folder: Tile, child: Tile) => boolean} [tellsApart] whether the child may not stand for its folder
  * @property {HTMLElement} [caption] comes before the swatches
  */
 

@@ -16,16 +16,17 @@ const MOST_TYPES = 40;
 
 const rows = element("div", { class: "rows", role: "group", "aria-label": "File types" });
 const hint = "The space that each extension takes in the zoomed folder. Click to fold or unfold.";
-const summary = element("summary", { "data-hint": hint }, element("h2", {}, "File types"), icon("chevron"));
+const title = element("h2", {}, "File types");
+const summary = element("summary", { "data-hint": hint }, title, icon("chevron"));
 export const fileTypes = element("details", { id: "types", open: true }, summary, rows);
 
 const refresh = refresher(afterChart(load));
 
 async function load() {
-  /** @type {{rows: View.FileType[], more: {count: number, bytes: number}} | null} */
   const reply = map.revision
     ? await ask("file_types", { path: exactly(state.zoom), limit: MOST_TYPES }).catch(() => null)
     : null;
+  title.textContent = reply?.lower_bound ? "File types: at least" : "File types";
   if (!reply) {
     fill(rows);
     return;
@@ -47,21 +48,17 @@ async function load() {
  */
 function rowOf({ extension, type, bytes, files }, whole) {
   const { label, colour } = FAMILIES[type];
-  const glob = `*.${exactly(extension).replace(/[*?[]/g, "[$&]")}`;
-  const search = {
-    "data-key": extension,
-    type: "button",
-    "data-hint": `${counted(files, "file")}. Click to list them.`,
-    onclick: () => updateMap({ search: glob, typeSearch: glob }),
-  };
+  const name = extension ? `.${legible(extension)}` : "No extension";
+  const onclick = () => updateMap({ search: name, searchedType: { name, extension } });
+  const hint = `${counted(files, "file")}. Click to list them.`;
   return element(
-    extension ? "button" : "div",
-    { class: "row", ...(extension ? search : {}) },
+    "button",
+    { class: "row", "data-key": extension || ".", type: "button", "data-hint": hint, onclick },
     element(
       "span",
       { class: "name" },
       element("span", { class: "swatch", style: { "--colour": css(colour) } }),
-      element("span", { class: "clipped" }, extension ? `.${legible(extension)}` : "No extension"),
+      element("span", { class: "clipped" }, name),
       element("span", { class: "clipped muted aside" }, type === "other" ? "" : label),
     ),
     bar(bytes / whole, css(colour, -0.06)),

@@ -1,7 +1,7 @@
 /** Colours each tile by how it has changed since an earlier scan. */
 
 import { element, fill } from "../shell/dom.js";
-import { formatSize, formatTime } from "../shell/format.js";
+import { formatSignedSize, formatSize, formatTime } from "../shell/format.js";
 import { ask, exactly } from "../shell/link.js";
 import { map, updateMap } from "./model.js";
 
@@ -20,27 +20,67 @@ const SWATCHES = {
   unknown: { label: "Unknown", colour: [0.72, 0.03, 70] },
 };
 
-/** The choices for the `growth` tool's `since`. When no scan is old enough, the oldest is used. */
+/** The choices for the `growth` tool's `since`, and the oldest of the saved scans. */
 const PERIODS = [
   ["", "Since the scan before"],
   ["1d", "Since a day ago"],
   ["7d", "Since a week ago"],
   ["30d", "Since a month ago"],
-  ["1971-01-01", "Since the oldest scan"],
+  ["oldest", "Since the oldest scan"],
 ];
 
-const savedScans = element("optgroup", { label: "Saved scans" });
-const periods = element(
-  "select",
-  {
-    "aria-label": "Compare with",
-    "data-hint": "Choose the earlier scan to compare with.",
-    onchange: () => updateMap({ since: periods.value }),
-  },
-  ...PERIODS.map(([value, label]) => element("option", { value }, label)),
-  savedScans,
-);
-const summary = element("span", { role: "status" });
+/** A menu of the earlier scans to compare with, and the summary of the comparison. */
+export class BaselineChooser {
+  #savedScans = element("optgroup", { label: "Saved scans" });
+  #periods = element(
+    "select",
+    {
+      "aria-label": "Compare with",
+      "data-hint": "Choose the earlier scan to compare with.",
+      onchange: () => this.#choose(),
+    },
+    ...PERIODS.map(([value, label]) => element("option", { value }, label)),
+    this.#savedScans,
+  );
+  #summary = element("span", { role: "status" });
+  #dates = "";
+  /** @type {HTMLElement[]} */
+  parts = [this.#periods, this.#summary];
+
+  /**
+   * Describes a comparison. If the chosen scan is not on offer, as under another root, the default is used.
+   * @param {View.Growth} growth
+   */
+  show(growth) {
+    const { scans } = growth;
+    // A live map is redrawn often, which must not shut the menu.
+    if (this.#dates !== scans.join()) {
+      this.#dates = scans.join();
+      const choices = scans.map((date) =>
+        element("option", { value: `@${date}` }, `Since ${formatTime(date)}`),
+      );
+      fill(this.#savedScans, ...choices);
+    }
+    this.#savedScans.hidden = !scans.length;
+    this.#periods.value = map.since;
+    if (this.#periods.selectedIndex < 0) {
+      updateMap({ since: "" });
+    }
+    fill(this.#summary, [headline(growth), ...growth.troubles].join(" "));
+  }
+
+  #choose() {
+    updateMap({ since: this.#periods.value });
+  }
+}
+
+/** Returns the arguments of the `growth` request that name the chosen scan. */
+export function chosenBaseline() {
+  const { since } = map;
+  return since.startsWith("@") ? { scan: Number(since.slice(1)) } : { since };
+}
+
+const baseline = new BaselineChooser();
 
 /**
  * The changes by `keyOf`. It is undefined while there is no earlier scan to compare with.
@@ -53,10 +93,11 @@ export const GROWTH = {
   id: "growth",
   label: "Colour by growth",
   swatches: Object.values(SWATCHES),
-  caption: element("span", { id: "growth" }, periods, summary),
+  caption: element("span", { id: "growth" }, ...baseline.parts),
   load,
   swatchOf,
   detail,
+  tellsApart: (folder, child) => growthOf(folder) !== growthOf(child),
 };
 
 /**
@@ -64,27 +105,9 @@ export const GROWTH = {
  * @param {number} tiles
  */
 async function load(top, tiles) {
-  const { since } = map;
-  const baseline = since.startsWith("@") ? { scan: Number(since.slice(1)) } : { since };
-  /** @type {View.Growth} */
-  const growth = await ask("growth", { path: exactly(top.path), tiles, ...baseline });
-  offerScans(growth.scans);
+  const growth = await ask("growth", { path: exactly(top.path), tiles, ...chosenBaseline() });
   changes = growth.from ? new Map(growth.changed.map((change) => [keyOf(change), change])) : undefined;
-  fill(summary, [headline(growth), ...growth.troubles].join(" "));
-}
-
-/**
- * Lists the saved scans. If the chosen one is not among them, as under another root, the default is used.
- * @param {number[]} dates
- */
-function offerScans(dates) {
-  const choices = dates.map((date) => element("option", { value: `@${date}` }, `Since ${formatTime(date)}`));
-  fill(savedScans, ...choices);
-  savedScans.hidden = !dates.length;
-  periods.value = map.since;
-  if (periods.selectedIndex < 0) {
-    updateMap({ since: "" });
-  }
+  baseline.show(growth);
 }
 
 /** @param {View.Growth} growth */
@@ -95,6 +118,12 @@ function headline({ from, to, net }) {
   return map.scan?.status === "done"
     ? "No earlier scan to compare with. Rescan later to see what has changed."
     : "There is no whole scan to compare yet.";
+}
+
+/** @param {Tile} tile */
+function growthOf(tile) {
+  const { bytes, was } = changeOf(tile);
+  return was === null ? null : bytes - was;
 }
 
 /** @param {Tile} tile */
@@ -187,9 +216,4 @@ function mergedChange({ bytes }, parts) {
 /** @param {{kind: string, path: string}} place */
 function keyOf({ kind, path }) {
   return `${kind} ${path}`;
-}
-
-/** @param {number} bytes */
-function formatSignedSize(bytes) {
-  return `${bytes > 0 ? "+" : ""}${formatSize(bytes)}`;
 }

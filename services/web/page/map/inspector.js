@@ -100,11 +100,12 @@ function render() {
     fill(about);
     return;
   }
-  const { path, files, written } = subject;
+  const { path, files, written, lower_bound: isLowerBound } = subject;
   const governing = effectiveMark(path);
   const facts = [
     formatMeasured(subject),
-    files !== undefined && counted(files, "file"),
+    files !== undefined && (files || !isLowerBound) && counted(files, "file"),
+    subject.remark,
     lastWritten(written),
   ];
   const remark = governing ? explainMark(governing, path) : shownPath(path);

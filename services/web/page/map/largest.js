@@ -1,7 +1,7 @@
 /** The largest files in the zoomed folder, at any depth, and the filters by kind and age. */
 
 import { element } from "../shell/dom.js";
-import { formatSize } from "../shell/format.js";
+import { formatMeasured } from "../shell/format.js";
 import { ask, exactly } from "../shell/link.js";
 import { refresher } from "../shell/refresh.js";
 import { state, watch } from "../shell/state.js";
@@ -53,9 +53,9 @@ async function load() {
   const wanted = { path: exactly(state.zoom), kind: chosen, older_than: age.value || null };
   // A zoomed folder that has gone is not an error: the chart zooms out of it.
   const reply = await ask("largest_files", wanted).catch((error) =>
-    state.zoom ? { rows: [], count: 0, bytes: 0 } : Promise.reject(error),
+    state.zoom ? { rows: [], count: 0, bytes: 0, lower_bound: false } : Promise.reject(error),
   );
-  total.textContent = reply.count ? formatSize(reply.bytes) : "No matches";
+  total.textContent = reply.count ? formatMeasured(reply) : "No matches";
   list.show(flatListLines(reply), reply.rows[0]?.bytes ?? 0);
 }
 

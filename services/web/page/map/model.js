@@ -36,11 +36,11 @@ export const {
   colouring: "type",
   /** Which scan growth is measured from: a `since` of the `growth` tool, or "@" and a saved scan's date. */
   since: "",
-  /** Which list is beside the chart: "outline" or "largest". */
+  /** Which list is beside the chart: "outline", "largest" or "changes". */
   list: "outline",
   search: "",
-  /** The search that a file type began, which no folder matches. */
-  typeSearch: "",
+  /** The file type that is listed while `search` is its name. */
+  searchedType: /** @type {{name: string, extension: string} | null} */ (null),
   /** The paths that the search lists, while there is one. */
   found: /** @type {Set<string> | null} */ (null),
   /** The path of the row under the pointer. */

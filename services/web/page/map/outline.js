@@ -74,11 +74,9 @@ async function load() {
   const top = pruned ? map.scan.path : zoomPath();
   const markAncestors = pruned ? foldersAboveMarks() : new Set();
   // A zoomed folder that has gone is not an error: the chart zooms out of it.
-  const listing = await listingOf(top).catch((error) =>
-    state.zoom ? null : Promise.reject(error),
-  );
+  const listing = await listingOf(top).catch((error) => (state.zoom ? null : Promise.reject(error)));
   const lines = listing ? await linesOf(top, 0, markAncestors) : [];
-  const empty = { text: pruned ? "The mark is on the whole folder." : "Nothing here.", level: 0 };
+  const empty = { text: pruned ? "The mark is on the whole folder." : (listing?.empty ?? ""), level: 0 };
   list.show(lines.length ? lines : [empty], listing?.bytes ?? 0);
 }
 

@@ -27,8 +27,8 @@ const charts = element("div", { id: "charts" }, chart, accounts);
 const analysis = element(
   "div",
   { id: "analysis" },
-  sidebar,
   element("div", { id: "stage" }, heading, oldScanWarning, inodeWarning, charts, legend, inspector),
+  sidebar,
   status,
 );
 
@@ -38,6 +38,15 @@ addPanel({
   hint: "See where the space is.",
   content: element("div", { id: "map" }, homeScreen, analysis),
 });
+const skip = button(
+  "Go to the chart",
+  "Move the keyboard's focus to the chart.",
+  () => part("#overlay").focus(),
+  {
+    id: "skip",
+  },
+);
+part("#toolbar").prepend(skip);
 part("#actions").append(...actions);
 part("#search").append(searchField);
 
@@ -47,6 +56,7 @@ watch(["root"], () => {
 });
 
 watch(["root", "panel"], () => {
+  skip.hidden = !state.root || state.panel !== "map";
   searchField.hidden = !state.root || state.panel === "tabs"; // That panel has a filter of its own.
 });
 

@@ -1,7 +1,14 @@
 /** The list of folders and files behind the outline, the largest files and the search results. */
 
 import { button, element, ignoreRepeatedClicks, refill } from "../shell/dom.js";
-import { formatAge, formatCount, formatMeasured, formatSize, legible } from "../shell/format.js";
+import {
+  formatAge,
+  formatCount,
+  formatMeasured,
+  formatSignedSize,
+  formatSize,
+  legible,
+} from "../shell/format.js";
 import { icon } from "../shell/icons.js";
 import { namesBelow, parentOf } from "../shell/paths.js";
 import { state, watch } from "../shell/state.js";
@@ -12,13 +19,11 @@ import { select } from "./navigation.js";
 /** @import { Row } from "./model.js" */
 
 /**
- * @typedef {{row: Row, level: number, expanded?: boolean, where?: string, reason?: string}} Item
+ * @typedef {{row: Row, level: number, expanded?: boolean, where?: string, reason?: string, selects?: string}} Item
+ * With `selects`, the row's bytes are a change, and choosing it selects that path, since its own may have gone.
  * @typedef {{text: string, level: number, bytes?: number, onClick?: () => void, key?: string}} Note
  * @typedef {Item | Note} Line
  */
-
-/** @type {Record<string, string>} */
-const STATE_LABELS = { unreadable: "unreadable", pending: "not scanned" };
 
 /** @type {Record<string, number>} */
 const STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 15, PageUp: -15, End: Infinity, Home: -Infinity };
@@ -32,10 +37,12 @@ export class RowList {
   #expand;
   /** @type {string | null} */
   #scrolledTo = null;
+  /** The path of the row that was chosen last, which tells apart rows that select the same folder. */
+  #chosen = "";
 
   /**
    * @param {string} label
-   * @param {(row: Row) => void} activate on Enter, or a double click
+   * @param {(row: Row, selects: string) => void} activate on Enter, or a double click
    * @param {(item: Item, open: boolean) => void} [expand]
    */
   constructor(label, activate, expand) {
@@ -61,11 +68,25 @@ export class RowList {
 
   /** Takes the focus, and selects the first row unless another is selected, so that Enter has one to open. */
   enter() {
-    const paths = this.#lines.filter((line) => "row" in line).map(({ row }) => row.path);
-    if (paths.length && !paths.includes(state.selection ?? "")) {
-      select(paths[0]);
+    const first = this.#lines.find((line) => "row" in line);
+    if (first && !this.#selected()) {
+      this.#choose(first);
     }
     this.node.focus();
+  }
+
+  /** @param {Item} item */
+  #choose(item) {
+    this.#chosen = item.row.path;
+    select(targetOf(item));
+    this.#showSelection();
+  }
+
+  #selected() {
+    const items = this.#lines
+      .filter((line) => "row" in line)
+      .filter((item) => targetOf(item) === state.selection);
+    return items.find(({ row }) => row.path === this.#chosen) ?? items.at(0);
   }
 
   #render() {
@@ -77,17 +98,16 @@ export class RowList {
   #item(item) {
     const { row, level, expanded, where, reason } = item;
     const mark = effectiveMark(row.path);
-    const stateLabel = STATE_LABELS[row.state ?? ""];
-    const hint = [shownPath(row.path), mark && explainMark(mark, row.path)];
+    const hint = [shownPath(row.path), row.remark, mark && explainMark(mark, row.path)];
     /** @param {MouseEvent} event */
     const onclick = (event) => {
       if (/** @type {Element} */ (event.target).closest(".twisty") && expanded !== undefined) {
         this.#expand?.(item, !expanded);
       } else if (event.detail === 2) {
         ignoreRepeatedClicks();
-        this.#activate(row); // Not dblclick, which is lost if the first click replaces the row.
+        this.#activate(row, targetOf(item)); // Not dblclick, which is lost if the first click replaces the row.
       } else {
-        select(row.path);
+        this.#choose(item);
       }
     };
     const name = element(
@@ -96,7 +116,7 @@ export class RowList {
       this.#expand && element("span", { class: "twisty" }, expanded !== undefined && icon("chevron")),
       mark ? badge(mark.verdict, mark.path !== row.path) : icon(row.kind === "folder" ? "folder" : "file"),
       element("span", { class: "clipped label" }, legible(row.name)),
-      stateLabel && element("span", { class: "clipped muted aside" }, stateLabel),
+      row.remark && element("span", { class: "clipped muted aside" }, row.remark),
     );
     const place = { "aria-level": level + 1, "aria-expanded": expanded, style: { "--level": level } };
     const onpointerover = () => updateMap({ pointedAt: row.path });
@@ -104,10 +124,10 @@ export class RowList {
       "div",
       { class: "row", role: "treeitem", ...place, onclick, onpointerover },
       name,
-      bar(row.bytes / this.#whole, mark && `var(--${mark.verdict})`),
-      element("span", { class: `figure${row.lower_bound ? " at-least" : ""}` }, formatMeasured(row)),
-      element("span", { class: "figure muted files" }, row.files === undefined ? "" : formatCount(row.files)),
-      element("span", { class: "figure muted" }, row.written ? formatAge(row.written) : "?"),
+      bar(Math.abs(row.bytes) / this.#whole, mark && `var(--${mark.verdict})`),
+      ...(item.selects
+        ? [element("span", { class: "figure" }, formatSignedSize(row.bytes))]
+        : figuresOf(row)),
       where && element("span", { class: "where clipped muted" }, legible(where)),
       reason && element("span", { class: "reason muted" }, reason),
     );
@@ -125,17 +145,18 @@ export class RowList {
 
   #showSelection() {
     this.node.removeAttribute("aria-activedescendant");
+    const selected = this.#selected();
     for (const [at, line] of this.#lines.entries()) {
       const node = this.node.children[at];
-      const isSelected = "row" in line && line.row.path === state.selection;
+      const isSelected = line === selected;
       node.ariaSelected = "row" in line ? String(isSelected) : null;
       node.id = isSelected ? `${this.node.ariaLabel}-${at}`.replaceAll(" ", "-") : "";
       if (isSelected) {
         this.node.setAttribute("aria-activedescendant", node.id);
       }
       // Once only: a list that refreshes during a scan must not pull the reader back.
-      if (isSelected && this.#scrolledTo !== state.selection) {
-        this.#scrolledTo = state.selection;
+      if (isSelected && this.#scrolledTo !== selected.row.path) {
+        this.#scrolledTo = selected.row.path;
         node.scrollIntoView({ block: "nearest" });
       }
     }
@@ -144,19 +165,23 @@ export class RowList {
   /** @param {KeyboardEvent} event */
   #handleKey(event) {
     const items = this.#lines.filter((line) => "row" in line);
-    const at = items.findIndex(({ row }) => row.path === state.selection);
-    const item = items[at];
+    const item = this.#selected();
+    const at = item ? items.indexOf(item) : -1;
     if (event.target !== this.node || event.altKey || !items.length) {
       return;
     }
     if (event.key in STEPS) {
-      select(items[Math.max(0, Math.min(items.length - 1, at + STEPS[event.key]))].row.path);
+      this.#choose(items[Math.max(0, Math.min(items.length - 1, at + STEPS[event.key]))]);
     } else if (item && event.key === "Enter") {
-      this.#activate(item.row);
-    } else if (item?.expanded === (event.key === "ArrowLeft") && /^Arrow(Left|Right)$/.test(event.key)) {
+      this.#activate(item.row, targetOf(item));
+    } else if (
+      item &&
+      item.expanded === (event.key === "ArrowLeft") &&
+      /^Arrow(Left|Right)$/.test(event.key)
+    ) {
       this.#expand?.(item, !item.expanded);
     } else if (item && event.key === "ArrowLeft") {
-      select((items.slice(0, at).findLast(({ level }) => level < item.level) ?? item).row.path);
+      this.#choose(items.slice(0, at).findLast(({ level }) => level < item.level) ?? item);
     } else {
       return;
     }
@@ -164,17 +189,36 @@ export class RowList {
   }
 }
 
+/** @param {Item} item */
+function targetOf({ row, selects }) {
+  return selects ?? row.path;
+}
+
+/** @param {Row} row */
+function figuresOf(row) {
+  const { files, written, lower_bound: isLowerBound } = row;
+  const count = files === undefined ? "" : isLowerBound && !files ? "?" : formatCount(files);
+  return [
+    element("span", { class: `figure${isLowerBound ? " at-least" : ""}` }, formatMeasured(row)),
+    element("span", { class: "figure muted files" }, count),
+    element("span", { class: "figure muted" }, written ? formatAge(written) : "?"),
+  ];
+}
+
 /**
  * Returns lines for the largest of `count` entries below the zoomed folder, each with its parent's path.
- * @param {{rows: Row[], count: number}} found
+ * @param {View.Matches} found
  */
-export function flatListLines({ rows, count }) {
+export function flatListLines({ rows, count, lower_bound: isLowerBound }) {
   /** @param {Row} row */
   const whereIs = ({ path }) => namesBelow(zoomPath(), parentOf(path)).join("/");
   /** @type {Line[]} */
   const lines = rows.map((row) => ({ row, level: 0, where: whereIs(row) }));
   if (count > rows.length) {
     lines.push({ text: `The largest ${formatCount(rows.length)} of ${formatCount(count)}.`, level: 0 });
+  }
+  if (isLowerBound) {
+    lines.push({ text: "Parts of this folder were not read, and may hold more.", level: 0 });
   }
   if (!map.scan?.every_file) {
     lines.push({ text: "This scan has only totals of most files under 1 MiB.", level: 0 });

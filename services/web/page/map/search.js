@@ -1,9 +1,10 @@
 /** The search field, and its results, which take the outline's place. */
 
-import { element } from "../shell/dom.js";
-import { counted, formatMeasured } from "../shell/format.js";
+import { button, element } from "../shell/dom.js";
+import { counted, formatMeasured, legible } from "../shell/format.js";
 import { icon } from "../shell/icons.js";
 import { ask, exactly } from "../shell/link.js";
+import { nameOf } from "../shell/paths.js";
 import { refresher } from "../shell/refresh.js";
 import { state, update, watch } from "../shell/state.js";
 import { afterChart } from "./loadorder.js";
@@ -15,7 +16,16 @@ const NOTHING = { rows: [], count: 0, bytes: 0, lower_bound: false };
 
 const list = new RowList("Search results", openResult);
 const heading = element("h2", { class: "clipped", role: "status" });
-export const results = element("section", { id: "results" }, element("header", {}, heading), list.node);
+const everywhere = button(
+  "Search all",
+  "Zoom out to the root, and search the whole scan.",
+  () => zoomTo("/"),
+  {
+    class: "quiet",
+  },
+);
+const header = element("header", {}, heading, everywhere);
+export const results = element("section", { id: "results" }, header, list.node);
 
 export const searchInput = element("input", {
   type: "search",
@@ -24,7 +34,7 @@ export const searchInput = element("input", {
   spellcheck: "false",
   oninput: () => {
     update({ panel: "map" });
-    updateMap({ search: searchInput.value, typeSearch: "" });
+    updateMap({ search: searchInput.value, searchedType: null });
   },
   onkeydown: (/** @type {KeyboardEvent} */ event) => {
     if (event.key === "ArrowDown" || event.key === "Enter") {
@@ -33,8 +43,7 @@ export const searchInput = element("input", {
     }
   },
 });
-const hint =
-  "Find folders and files in the zoomed folder: part of a name, or a glob like *.iso (/)";
+const hint = "Find folders and files in the zoomed folder: part of a name, or a glob like *.iso (/)";
 export const searchField = element(
   "label",
   { class: "field", "data-hint": hint },
@@ -66,13 +75,16 @@ async function load() {
     updateMap({ found: null });
     return;
   }
-  const wanted = { text, path: exactly(state.zoom), only_files: map.search === map.typeSearch };
+  const extension = map.search === map.searchedType?.name ? map.searchedType.extension : null;
+  const wanted = { text, path: exactly(state.zoom), extension };
   /** @type {View.Matches & {refusal?: string}} */
   const found = await ask("search", wanted).catch((error) => ({ ...NOTHING, refusal: error.message }));
   const { rows, count, bytes, refusal } = found;
   const total = formatMeasured(found, "at least");
   heading.textContent = count ? `${counted(count, "match", "matches")}, ${total}` : "No matches";
-  list.show(refusal ? [{ text: refusal, level: 0 }] : flatListLines({ rows, count }), bytes);
+  heading.textContent += state.zoom ? ` in ${legible(nameOf(state.zoom))}` : "";
+  everywhere.hidden = !state.zoom;
+  list.show(refusal ? [{ text: refusal, level: 0 }] : flatListLines(found), bytes);
   if (text !== listedFor) {
     listedFor = text;
     list.node.scrollTop = 0;
@@ -81,7 +93,7 @@ async function load() {
 }
 
 watch(["zoom"], refresh);
-watchMap(["search", "typeSearch", "revision"], refresh);
+watchMap(["search", "searchedType", "revision"], refresh);
 watchMap(["search"], () => {
   searchInput.value = map.search;
 });

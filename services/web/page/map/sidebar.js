@@ -1,6 +1,7 @@
-/** Beside the chart: the outline or the largest files, or search results; then verdicts and file types. */
+/** Beside the chart: the outline, the largest files, growth or search results; then verdicts and types. */
 
 import { button, element, part } from "../shell/dom.js";
+import { changeList } from "./changes.js";
 import { fileTypes } from "./filetypes.js";
 import { largest } from "./largest.js";
 import { verdictLegend } from "./legend.js";
@@ -13,8 +14,16 @@ const choices = element(
   { class: "segments" },
   listButton("outline", "Outline", "List the zoomed folder as a tree."),
   listButton("largest", "Largest files", "List the largest files in the zoomed folder, at any depth."),
+  listButton("changes", "Growth", "List what grew, shrank, came and went since an earlier scan."),
 );
-const lists = element("section", {}, element("header", {}, choices, markedOnly), outline, largest);
+const lists = element(
+  "section",
+  {},
+  element("header", {}, choices, markedOnly),
+  outline,
+  largest,
+  changeList,
+);
 
 export const sidebar = element("aside", {}, lists, results, verdictLegend, fileTypes);
 
@@ -37,6 +46,7 @@ watchMap(["search", "list", "marks"], () => {
   lists.hidden = !results.hidden;
   outline.hidden = map.list !== "outline";
   largest.hidden = map.list !== "largest";
+  changeList.hidden = map.list !== "changes";
   markedOnly.hidden = map.list !== "outline" || !map.marks.size;
   if (wasInResults && results.hidden) {
     part(`#${map.list} [role=tree]`).focus();

@@ -85,7 +85,7 @@ export function tooltipLines(tile, top) {
   const mark = effectiveMark(tile.path);
   const family = FAMILIES[tile.type].label;
   const facts = [
-    tile.files !== undefined && counted(tile.files, "file"),
+    tile.files && counted(tile.files, "file"),
     tile.kind === "file" ? family : `mostly ${family.toLowerCase()}`,
     lastWritten(tile.written),
   ];

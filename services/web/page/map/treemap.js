@@ -1,6 +1,7 @@
 /** The treemap: folders as titled frames while there is room, and below that as bare tiles. */
 
 import { formatMeasured } from "../shell/format.js";
+import { chosenColouring } from "./colourings.js";
 import { effectiveMark } from "./marks.js";
 import { map } from "./model.js";
 import { BADGE_WIDTH } from "./painter.js";
@@ -126,8 +127,10 @@ function roleOf(tile, { width, height }, smallestFrame) {
 }
 
 /** @param {Tile} folder */
-function isMostlyOneFolder({ bytes, children }) {
-  return children?.[0].kind === "folder" && children[0].bytes >= bytes * DOMINANT_SHARE;
+function isMostlyOneFolder(folder) {
+  const child = folder.children?.[0];
+  const dominates = child?.kind === "folder" && child.bytes >= folder.bytes * DOMINANT_SHARE;
+  return dominates && !chosenColouring().tellsApart?.(folder, child);
 }
 
 /**

@@ -42,6 +42,11 @@ export function formatMeasured({ bytes, lower_bound: isLowerBound }, atLeast = "
   return isLowerBound ? `${atLeast} ${formatSize(bytes)}` : formatSize(bytes);
 }
 
+/** @param {number} bytes a change, which is shown with its sign */
+export function formatSignedSize(bytes) {
+  return `${bytes > 0 ? "+" : ""}${formatSize(bytes)}`;
+}
+
 /** @param {number} time in seconds since the epoch */
 export function secondsSince(time) {
   return Math.max(0, Date.now() / 1000 - time);
