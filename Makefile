@@ -4,7 +4,9 @@ NATIVE := $(wildcard native/*/*.c native/*/*.h)
 BENCHMARKS := scan accounting queries load history cleanup freeing duplicates page browse code tabs binary
 BESIDE_AIDER = $(if $(AIDER),--aider $(AIDER))
 
-.PHONY: run test lint bench docs ranks packages extension binary test-e2e test-installs test-trials test-lowest test-newest check-macos
+.PHONY: run test lint bench docs ranks packages extension binary bundle
+.PHONY: test-e2e test-installs test-trials test-lowest test-newest
+.PHONY: check-macos check-schemas check-system check-workflows release-platform release-shared release-draft
 
 run: .venv/installed
 	@.venv/bin/elbowroom open "$${DIR:-$$HOME}"
@@ -41,6 +43,7 @@ node_modules/.package-lock.json: package-lock.json
 
 docs: .venv/installed-dev
 	$(PYTHON) -m tests.manual.reference
+	$(PYTHON) -m deploy.packages plugin
 
 ranks: .venv/installed-dev
 	$(PYTHON) -m tests.support.ranks
@@ -55,10 +58,41 @@ extension:
 binary: packages
 	deploy/binary/build $(PYTHON) dist/elbowroom-*.whl
 
+bundle: packages
+	$(PYTHON) -m deploy.packages bundle dist
+
+# A release is made in dist/release: each platform's wheel and binary, and then what all platforms share.
+release-platform: binary .venv/installed-ci
+	$(PYTHON) -m cibuildwheel --output-dir dist/release
+	tar -czf "dist/release/elbowroom-$$(uname -s)-$$(uname -m).tar.gz" -C dist elbowroom
+
+release-shared: .venv/installed-dev
+	$(PYTHON) -m build --quiet --no-isolation --sdist --outdir dist/release
+	$(PYTHON) deploy/extension/build.py dist/release
+	$(PYTHON) -m deploy.packages bundle dist/release --repository "$(or $(REPOSITORY),$(error Set REPOSITORY=OWNER/NAME))"
+
+release-draft: .venv/installed
+	test "elbowroom $(TAG:v%=%)" = "$$(.venv/bin/elbowroom --version)"
+	gh release create "$(TAG)" --draft --verify-tag --notes-file CHANGELOG.md dist/release/*
+
+# Each file names its published schema, which this downloads.
+check-schemas: .venv/installed-ci
+	for file in plugin.json mcp.json dist/release/server.json; do \
+	  .venv/bin/check-jsonschema --schemafile "$$(jq --raw-output '."$$schema"' $$file)" $$file || exit; \
+	done
+
+check-workflows:
+	actionlint
+	zizmor --offline --pedantic --quiet .github
+
+check-system: .venv/installed-dev
+	.venv/bin/elbowroom health --check
+	$(PYTHON) -m pytest tests/trials/test_against_du.py
+
 test-e2e: .venv/installed-dev
 	$(PYTHON) -m pytest --numprocesses=auto --maxprocesses=4 tests/e2e
 
-test-installs: binary
+test-installs: binary bundle
 	$(PYTHON) -m pytest tests/installs
 
 test-trials: .venv/installed-dev

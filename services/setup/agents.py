@@ -49,6 +49,10 @@ class Agent(ABC):
         """The folder that the skill is copied into, if it is installed for this agent."""
         return None
 
+    def has_plugin(self) -> bool:
+        """Says whether Elbowroom is enabled as a plugin, which brings both the server and the skill."""
+        return False
+
     @abstractmethod
     def add_command(self, launch: Launch) -> list[str]:
         """Returns the command that registers the server."""
@@ -61,15 +65,18 @@ class Agent(ABC):
 
         It reads the file, because `mcp list` would contact every server that the user has.
         """
-        try:
-            settings = self._parse(self.settings.read_text("utf-8-sig"))
-        except FileNotFoundError:
-            return None
-        except (OSError, ValueError) as error:
-            raise Refusal(f"{self.title}'s settings, {self.settings}, cannot be read: {error}") from None
-        servers = settings.get(self.servers_key) if isinstance(settings, dict) else None
-        entry = servers.get(SERVER_NAME) if isinstance(servers, dict) else None
+        entry = self._table(self.settings, self.servers_key).get(SERVER_NAME)
         return entry if isinstance(entry, dict) else None
+
+    def _table(self, file: Path, key: str) -> Json:
+        try:
+            settings = self._parse(file.read_text("utf-8-sig"))
+        except FileNotFoundError:
+            return {}
+        except (OSError, ValueError) as error:
+            raise Refusal(f"{self.title}'s settings, {file}, cannot be read: {error}") from None
+        table = settings.get(key) if isinstance(settings, dict) else None
+        return table if isinstance(table, dict) else {}
 
     def _parse(self, text: str) -> object:
         return json.loads(text)
@@ -93,6 +100,10 @@ class ClaudeCode(Agent):
     def skills(self) -> Path:
         return _folder("CLAUDE_CONFIG_DIR", ".claude") / "skills"
 
+    def has_plugin(self) -> bool:
+        plugins = self._table(self.skills.with_name("settings.json"), "enabledPlugins")
+        return any(enabled for name, enabled in plugins.items() if name.startswith(f"{SERVER_NAME}@"))
+
     def add_command(self, launch: Launch) -> list[str]:
         variables = _variables("-e", launch)
         return [*self._command("add"), SERVER_NAME, *variables, "--", launch.command, *launch.args]
@@ -110,6 +121,11 @@ class Codex(Agent):
     @property
     def settings(self) -> Path:
         return _folder("CODEX_HOME", ".codex") / "config.toml"
+
+    def has_plugin(self) -> bool:
+        plugins = self._table(self.settings, "plugins")
+        ours = (entry for name, entry in plugins.items() if name.startswith(f"{SERVER_NAME}@"))
+        return any(isinstance(entry, dict) and entry.get("enabled") for entry in ours)
 
     def add_command(self, launch: Launch) -> list[str]:
         variables = _variables("--env", launch)

@@ -1,12 +1,13 @@
 """Works out how an agent starts this very installation, whatever its own PATH and environment."""
 
+import json
 import os
 import sys
 from pathlib import Path
 
 from attrs import frozen
 
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.wire import RELEASE, Json
 from elbowroom.services.client.link import own_command
 from elbowroom.services.storage.home import Home
 
@@ -43,8 +44,23 @@ def _program() -> list[str]:
     if getattr(sys, "frozen", False):
         # The single binary itself, not its unpacked copy, which an upgrade replaces.
         return [os.environ.get("ELBOWROOM_BINARY", sys.executable)]
+    if source := _uvx_source():
+        return [os.environ["UV"], "tool", "run", "--quiet", "--from", source, SERVER_NAME]
     script = Path(sys.executable).with_name("elbowroom")
     return [str(script)] if script.is_file() else own_command()
+
+
+def _uvx_source() -> str | None:
+    """Returns where uvx took Elbowroom from, if it did. It runs it from uv's cache, which may be emptied."""
+    if "UV" not in os.environ or not Path(sys.prefix).resolve().parent.name.startswith("archive-v"):
+        return None
+    from importlib.metadata import distribution
+
+    origin = json.loads(distribution(SERVER_NAME).read_text("direct_url.json") or "{}")
+    if repository := origin.get("vcs_info"):
+        revision = repository.get("requested_revision")
+        return f"{repository['vcs']}+{origin['url']}" + (f"@{revision}" if revision else "")
+    return str(origin.get("url", f"{SERVER_NAME}=={RELEASE}"))
 
 
 def _folder_settings() -> dict[str, str]:

@@ -55,6 +55,9 @@ class SetupPlan:
 def plan_setup(agent: Agent | None = None, *, remove: bool = False) -> SetupPlan:
     """Plans the set-up of an agent, by default Claude Code."""
     agent = agent or ClaudeCode()
+    found = f"{agent.title}: {agent.program or 'not found'}"
+    if not remove and agent.has_plugin():  # A second server would offer every tool twice.
+        return SetupPlan(agent, (found, "Server and skill: from the plugin"), (), (), registered=True)
     launch = Launch.of_this_installation()
     entry = agent.registration()
     unregister = [] if entry is None else [agent.remove_command()]
@@ -65,7 +68,7 @@ def plan_setup(agent: Agent | None = None, *, remove: bool = False) -> SetupPlan
         server = "not registered" if entry is None else f"registered differently, as {shown}"
         register = [*unregister, agent.add_command(launch)]
 
-    state = [f"{agent.title}: {agent.program or 'not found'}", f"Server: {server}"]
+    state = [found, f"Server: {server}"]
     changes: list[Step] = []
     if agent.skills:
         skill, changes = plan_skill(agent.skills / SERVER_NAME, remove)

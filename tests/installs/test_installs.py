@@ -16,6 +16,7 @@ from mcp import Client, StdioServerParameters
 from elbowroom.services.code.parse.languages import languages
 from tests.support.agent import Agent
 from tests.support.daemon import GIVE_UP, elbowroom
+from tests.support.programs import installed
 from tests.support.pseudo_terminal import PseudoTerminal
 
 CHECKOUT = Path(__file__).parents[2]
@@ -55,6 +56,11 @@ def program(request, install, tmp_path):
             return install(built("*.whl"))
         case "git":
             return install(f"git+{CHECKOUT.as_uri()}")
+        case "uv-tool":
+            folders = {"UV_TOOL_DIR": str(tmp_path / "tools"), "UV_TOOL_BIN_DIR": str(tmp_path / "bin")}
+            command = [installed("uv"), "tool", "install", "--quiet", f"git+{CHECKOUT.as_uri()}"]
+            subprocess.run(command, cwd=tmp_path, env=REAL_ENVIRONMENT | folders, check=True)
+            return (tmp_path / "bin/elbowroom").resolve()
         case "sdist":
             return install(built("*.tar.gz"), PIP_NO_CACHE_DIR="1")
         case "no-compiler":
@@ -85,6 +91,7 @@ def bare_environment():
         ("binary", "native"),
         ("wheel", "native"),
         ("git", "native"),
+        ("uv-tool", "native"),
         ("sdist", "native"),
         ("no-compiler", "python"),
     ],
@@ -126,11 +133,9 @@ async def test_an_installation_scans_maps_and_serves(program, walker, project):
 
 
 def test_the_wheel_holds_every_file_of_the_packages():
-    packages = {"native/": "native/", "protocol/": "protocol/", "services/": "services/"}
-    packages["deploy/skills/"] = "skills/"
     expected = {
-        f"elbowroom/{installed}{path.removeprefix(source)}"
-        for source, installed in packages.items()
+        f"elbowroom/{path}"
+        for source in ("native", "protocol", "services", "skills")
         for path in subprocess.check_output(["git", "ls-files", source], cwd=CHECKOUT, text=True).splitlines()
         if not path.endswith((".c", ".h"))
     }

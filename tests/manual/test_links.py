@@ -4,7 +4,7 @@ import re
 
 from tests.support.manual import CHECKOUT, DOCS, README, prose
 
-PAGES = [README, *sorted(DOCS.glob("*.md")), *sorted((CHECKOUT / "deploy/skills").rglob("*.md"))]
+PAGES = [README, *sorted(DOCS.glob("*.md")), *sorted((CHECKOUT / "skills").rglob("*.md"))]
 
 
 def links_in(page):

@@ -113,7 +113,5 @@ def test_the_skill_is_refreshed_unless_it_was_edited(home, earlier, edit, monkey
     skill.write_text(before := skill.read_text() + edit)
     with Daemon(home):
         pass
-    assert skill.read_text() == (
-        before if edit else (CHECKOUT / "deploy/skills/elbowroom/SKILL.md").read_text()
-    )
+    assert skill.read_text() == (before if edit else (CHECKOUT / "skills/elbowroom/SKILL.md").read_text())
     assert (home.state / "skill.json").exists() == (not edit)

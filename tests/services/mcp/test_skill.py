@@ -11,7 +11,7 @@ from elbowroom.services.mcp.prompts import procedures_for
 from tests.support.agent import agent
 from tests.support.clutter import plant
 
-SKILL = Path(__file__).parents[3] / "deploy/skills/elbowroom"
+SKILL = Path(__file__).parents[3] / "skills/elbowroom"
 _, FRONT_MATTER, BODY = (SKILL / "SKILL.md").read_text().split("---\n", 2)
 
 

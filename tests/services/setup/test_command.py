@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from elbowroom.services.cli.main import elbowroom
 from elbowroom.services.setup import agents
 
-SKILL = Path(__file__).parents[3] / "deploy/skills/elbowroom"
+SKILL = Path(__file__).parents[3] / "skills/elbowroom"
 
 
 @pytest.fixture(autouse=True)
