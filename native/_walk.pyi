@@ -25,3 +25,6 @@ def tables(handle: Handle, /) -> tuple[bytearray, ...]:
 
 def match(names: bytes, accepts: bytes, stars: int, length: int, /) -> bytes:
     """A `Fit` for each of the NUL-ended names. The other arguments are the fields of a `Glob`."""
+
+def listing() -> tuple[str, int, int, str | None]:
+    """The fields of this process's `ListingRecord`."""

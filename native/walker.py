@@ -40,6 +40,17 @@ def why_not_native() -> str | None:
     return None if _BUILT else "the C walker was not built; reinstall with a C compiler for faster scans"
 
 
+def describe_walker() -> dict[str, str | int]:
+    """Returns what `health` shows: which walker runs, and by which system call it lists folders."""
+    if because := why_not_native():
+        return {"walker": "python", "because": because}
+    call, bulk_folders, fallbacks, cause = _walk.listing()
+    described: dict[str, str | int] = {"walker": "native", "listing": call}
+    if call == "getattrlistbulk":
+        described |= {"bulk_folders": bulk_folders, "fallbacks": fallbacks}
+    return described | ({"because": f"a walk fell back on readdir and fstatat: {cause}"} if cause else {})
+
+
 def start_walk(plan: WalkPlan) -> TreeWalker:
     """Starts the fastest walker available. Raises `OSError` if the root is not a readable folder."""
     if why_not_native() is None:

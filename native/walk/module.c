@@ -205,6 +205,11 @@ static PyObject *match(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return result;
 }
 
+static PyObject *listing(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+    return Py_BuildValue("sLLz", listing_record.call, (long long)listing_record.bulk_folders,
+                         (long long)listing_record.fallbacks, (const char *)listing_record.last_cause);
+}
+
 static PyMethodDef functions[] = {
     {.ml_name = "start", .ml_meth = start, .ml_flags = METH_VARARGS},
     {.ml_name = "wait", .ml_meth = wait_for, .ml_flags = METH_VARARGS},
@@ -212,6 +217,7 @@ static PyMethodDef functions[] = {
     {.ml_name = "cancel", .ml_meth = cancel, .ml_flags = METH_O},
     {.ml_name = "tables", .ml_meth = tables, .ml_flags = METH_O},
     {.ml_name = "match", .ml_meth = match, .ml_flags = METH_VARARGS},
+    {.ml_name = "listing", .ml_meth = listing, .ml_flags = METH_NOARGS},
     {0},
 };
 

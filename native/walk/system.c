@@ -10,6 +10,16 @@
 #ifdef WALK_LINUX
 #include <sys/syscall.h>
 #include <sys/vfs.h>
+#elif defined(__APPLE__)
+#include <sys/mount.h>
+#endif
+
+#if defined(WALK_LINUX)
+ListingRecord listing_record = {.call = "getdents64"};
+#elif defined(WALK_BULK)
+ListingRecord listing_record = {.call = "getattrlistbulk"};
+#else
+ListingRecord listing_record = {.call = "readdir"};
 #endif
 
 static const int OPEN_FLAGS = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
@@ -68,6 +78,10 @@ int examine_root(Walk *walk) {
     enum { EXT4_MAGIC = 0xEF53 };
     struct statfs volume;
     walk->marks_last_entry = fstatfs(descriptor, &volume) == 0 && volume.f_type == EXT4_MAGIC;
+#elif defined(__APPLE__)
+    /* What a file server does with getattrlistbulk is no part of its manual page. */
+    struct statfs volume;
+    walk->distrusts_bulk = fstatfs(descriptor, &volume) != 0 || !(volume.f_flags & MNT_LOCAL);
 #endif
     close(descriptor);
     return error;
@@ -100,7 +114,7 @@ int list_folder(Worker *worker) {
         for (long offset = 0; offset < size; offset += entry->d_reclen) {
             entry = (const void *)(batch + offset);
             if (!is_self_or_parent(entry->d_name)) {
-                visit_entry(worker, entry->d_name, entry->d_type == DT_DIR);
+                visit_entry(worker, entry->d_name, entry->d_type == DT_DIR, NULL);
             }
         }
         /* ext4 gives its last entry this offset, which saves the call that would return nothing. */
@@ -123,6 +137,11 @@ void begin_thread(const WalkPlan *plan) {
 }
 
 int list_folder(Worker *worker) {
+#ifdef WALK_BULK
+    if (list_in_bulk(worker)) {
+        return 0;
+    }
+#endif
     int copy = fcntl(worker->descriptor, F_DUPFD_CLOEXEC, 0); /* closedir takes its descriptor along. */
     if (copy < 0) {
         return errno;
@@ -142,7 +161,7 @@ int list_folder(Worker *worker) {
             break;
         }
         if (!is_self_or_parent(entry->d_name)) {
-            visit_entry(worker, entry->d_name, entry->d_type == DT_DIR);
+            visit_entry(worker, entry->d_name, entry->d_type == DT_DIR, NULL);
         }
     }
     closedir(listing);

@@ -261,12 +261,13 @@ static void add_file(Worker *worker, const char *name, const struct stat *status
     }
 }
 
-void visit_entry(Worker *worker, const char *name, bool known_folder) {
+/* `known_status` is NULL unless the listing has already measured this file. */
+void visit_entry(Worker *worker, const char *name, bool known_folder, const struct stat *known_status) {
     struct stat status;
     /* Rules come first: an excluded mount may be one that hangs whoever touches it. */
     Kind kind = advance_rules(worker, name, known_folder);
     bool is_folder = known_folder;
-    if (kind == KEPT && !known_folder) {
+    if (kind == KEPT && !known_folder && !known_status) {
         if (fstatat(worker->descriptor, name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
             worker->denied |= !has_vanished(errno);
             return;
@@ -282,7 +283,7 @@ void visit_entry(Worker *worker, const char *name, bool known_folder) {
     } else if (kind == MOUNT || is_folder) {
         add_child(worker, name, kind == MOUNT ? MOUNTED : PENDING);
     } else {
-        add_file(worker, name, &status);
+        add_file(worker, name, known_status ? known_status : &status);
     }
 }
 

@@ -3,6 +3,7 @@
  *   pool.c      starts the threads and shares folders among them
  *   visit.c     measures one folder
  *   system.c    opens and lists folders: a Linux fast path, and plain POSIX
+ *   bulk.c      lists folders on macOS, for as long as that agrees with plain POSIX
  *   export.c    flattens what has been measured into the tables of protocol/tree/tables.py
  *   match.c     matches a glob against the names that a walk exported
  *   memory.c    growable buffers and arenas
@@ -24,6 +25,8 @@
 
 #if defined(__linux__) && !defined(WALK_PORTABLE)
 #define WALK_LINUX 1
+#elif defined(__APPLE__) && !defined(WALK_PORTABLE)
+#define WALK_BULK 1
 #endif
 
 enum {
@@ -181,13 +184,14 @@ typedef struct {
     Folder *folder;
     int descriptor;
     bool denied;
-    Buffer children; /* Folder */
-    Buffer entries;  /* Entry */
-    Buffer small;    /* SmallFile */
-    Buffer tallied;  /* Extension * */
-    Buffer types;    /* TypeTotal */
-    Buffer steps;    /* uint32_t */
-    Buffer owners;   /* OwnerTotal */
+    uint32_t files_listed; /* For bulk.c's sample. */
+    Buffer children;       /* Folder */
+    Buffer entries;        /* Entry */
+    Buffer small;          /* SmallFile */
+    Buffer tallied;        /* Extension * */
+    Buffer types;          /* TypeTotal */
+    Buffer steps;          /* uint32_t */
+    Buffer owners;         /* OwnerTotal */
 
     _Atomic int64_t files_seen;
     _Atomic int64_t folders_seen;
@@ -201,6 +205,11 @@ typedef struct Walk {
     dev_t device;
     bool marks_last_entry;
     uint32_t exports;
+
+    /* What bulk.c has learnt of this volume. */
+    _Atomic int64_t agreed_folders;
+    _Atomic int64_t agreed_files;
+    _Atomic bool distrusts_bulk;
 
     pthread_mutex_t lock;
     pthread_cond_t work_arrived;
@@ -241,6 +250,16 @@ typedef struct {
 typedef uint8_t Fit; /* 0 or 1, or NOT_ASCII for a name that was not judged. */
 enum { NOT_ASCII = 2 };
 
+/* How all the walks of this process have listed their folders, for `health`. */
+typedef struct {
+    const char *call;
+    _Atomic int64_t bulk_folders;
+    _Atomic int64_t fallbacks;
+    const char *_Atomic last_cause;
+} ListingRecord;
+
+extern ListingRecord listing_record;
+
 /* pool.c */
 Walk *walk_new(int threads);
 int walk_start(Walk *walk);
@@ -250,7 +269,7 @@ void walk_release(Walk *walk);
 
 /* visit.c */
 void visit_folder(Worker *worker, Folder *folder);
-void visit_entry(Worker *worker, const char *name, bool known_folder);
+void visit_entry(Worker *worker, const char *name, bool known_folder, const struct stat *known_status);
 
 /* system.c */
 int examine_root(Walk *walk);
@@ -258,6 +277,9 @@ void begin_thread(const WalkPlan *plan);
 void end_thread(Worker *worker);
 int open_folder(Worker *worker, const Folder *folder);
 int list_folder(Worker *worker);
+
+/* bulk.c */
+bool list_in_bulk(Worker *worker);
 
 /* match.c */
 size_t match_names(const Glob *glob, const unsigned char *names, size_t size, Fit *fits);

@@ -1,6 +1,6 @@
-"""Asks Linux where a file's blocks lie, and which of them another file or a snapshot holds too. Blocking.
+"""Asks where a file's blocks lie, and which of them another file or a snapshot holds too. Blocking.
 
-No content is read, and nothing is flushed. The call is FIEMAP, which `filefrag -v` also uses.
+No content is read, and nothing is flushed. On Linux the call is FIEMAP, which `filefrag -v` also uses.
 """
 
 import fcntl
@@ -10,8 +10,10 @@ import struct
 import sys
 from typing import NamedTuple
 
-# The file systems on which files can share blocks, and FIEMAP says so.
-SHARING_FILE_SYSTEMS = ("btrfs", "xfs", "bcachefs", "ocfs2")
+from elbowroom.services.host.clones import read_sharing
+
+# The file systems on which files can share blocks, and the system says so.
+SHARING_FILE_SYSTEMS = ("btrfs", "xfs", "bcachefs", "ocfs2", "apfs")
 
 # These are from <linux/fiemap.h>.
 _FS_IOC_FIEMAP = 0xC020660B
@@ -25,6 +27,9 @@ _INLINE = 0x200
 _SHARED = 0x2000
 
 _RECORDS_PER_CALL = 256
+
+# Multiplying by this, as a fraction of 2**64, spreads neighbouring numbers as far apart as can be.
+_GOLDEN_RATIO = 0x9E3779B97F4A7C15
 
 
 class Extent(NamedTuple):
@@ -80,6 +85,8 @@ def extents_of(path: str, parent_fd: int | None = None) -> list[Extent] | None:
         # Opening a device or a FIFO can have effects, and the path may have changed since it was scanned.
         if not stat.S_ISREG(os.lstat(path, dir_fd=parent_fd).st_mode):
             return None
+        if sys.platform == "darwin":
+            return _shared_as_extents(path, parent_fd)
         descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=parent_fd)
     except OSError:
         return None
@@ -87,3 +94,11 @@ def extents_of(path: str, parent_fd: int | None = None) -> list[Extent] | None:
         return read_extents(descriptor)
     finally:
         os.close(descriptor)
+
+
+def _shared_as_extents(path: str, parent_fd: int | None) -> list[Extent] | None:
+    """APFS tells how much is shared but not where, so the address is made up: the same for exact clones."""
+    if (sharing := read_sharing(path, parent_fd)) is None:
+        return None
+    address = sharing.content_id * _GOLDEN_RATIO % 2**64 // 4
+    return [Extent(0, address, sharing.bytes, _SHARED | _LAST)] if sharing.bytes else []

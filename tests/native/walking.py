@@ -8,6 +8,11 @@ from tests.support.daemon import GIVE_UP
 
 SOURCES = Path(__file__).resolve().parents[2] / "native" / "walk"
 
+_DARWIN = Path(__file__).with_name("darwin")
+
+# The listing that macOS builds. It calls a stand-in here.
+BULK_BUILD = ["-DWALK_PORTABLE", "-DWALK_BULK", "-I", _DARWIN, _DARWIN / "getattrlistbulk.c"]
+
 
 def compile_c(output, *arguments):
     strict = ["-std=c11", "-O1", "-g", "-pthread", "-Wall", "-Wextra", "-Werror"]

@@ -10,7 +10,7 @@ from attrs import evolve
 from elbowroom.native.btrfs import is_subvolume_of
 from elbowroom.native.mounts import mount_points, read_mounts
 from elbowroom.native.plan import BACKGROUND
-from elbowroom.native.walker import why_not_native
+from elbowroom.native.walker import describe_walker
 from elbowroom.protocol.config import Config
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import CountScan, PeekScan, Reading, RunScan, Scan, ScanFolder
@@ -43,9 +43,7 @@ class Scanner(Actor):
         self._running: dict[str, tuple[str, ScanJob]] = {}  # By root: the folder being walked.
 
     def report(self) -> Json:
-        because = why_not_native()
-        walker = {"walker": "python", "because": because} if because else {"walker": "native"}
-        return walker | {"scans": len(self._running)}
+        return describe_walker() | {"scans": len(self._running)}
 
     @concurrent_handler
     async def _run_scan(self, request: RunScan) -> Scan:
