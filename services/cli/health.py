@@ -12,16 +12,37 @@ from elbowroom.services.storage.home import Home
 
 @click.command("health")
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
-def command(as_json: bool) -> None:
+@click.option(
+    "--check", is_flag=True, help="Instead, try a scan, map, trash and restore in a temporary folder."
+)
+def command(as_json: bool, check: bool) -> None:
     """Check the daemon. Exits 0 only when it is healthy.
 
     \b
-    Example:
+    Examples:
       elbowroom health --json
+      elbowroom health --check
     """
+    if check:
+        sys.exit(0 if _check(as_json) else 1)
     report = examine(Home.locate())
     click.echo(json.dumps(report) if as_json else _describe(report))
     sys.exit(0 if report["status"] == "ok" else 1)
+
+
+def _check(as_json: bool) -> bool:
+    from elbowroom.services.cli.self_check import try_jobs
+
+    outcomes = []
+    for outcome in try_jobs():
+        outcomes.append(outcome)
+        if not as_json:
+            click.echo(f"{outcome.job:<8} {'ok' if outcome.ok else 'FAILED':<7} {outcome.detail}")
+    works = all(outcome.ok for outcome in outcomes)
+    if as_json:
+        checks = [outcome._asdict() for outcome in outcomes]
+        click.echo(json.dumps({"status": "ok" if works else "failed", "checks": checks}))
+    return works
 
 
 def examine(home: Home) -> Json:
@@ -40,7 +61,8 @@ def examine(home: Home) -> Json:
 
 
 def _describe(report: Json) -> str:
-    lines = [f"{report['status']}: " + report.get("detail", f"pid {report['pid']} on {report['socket']}")]
+    daemon = f"pid {report['pid']} on {report['socket']}, release {report.get('release')}"
+    lines = [f"{report['status']}: {report.get('detail', daemon)}"]
     for actor in report["actors"]:
         details = "  ".join(
             f"{key}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
