@@ -21,12 +21,13 @@ class ReplyLimit(NamedTuple):
 class Requester(NamedTuple):
     """A requester is a client's environment variables and its reply limit, where they are known.
 
-    `notes` end every reply to it.
+    `notes` end every reply to it. `folders` are those that it has open, if it is an editor and was asked.
     """
 
     variables: Mapping[str, str] | None = None
     reply_limit: ReplyLimit | None = None
     notes: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()
 
 
 _UNKNOWN = Requester()

@@ -21,7 +21,9 @@ HOST_SESSION_PREFIX = "apps-"
 
 DATA_KEY = "elbowroom/data"
 
-_RESOURCE_META = {"ui": {"prefersBorder": True}}  # It names no domain, so the host allows no network.
+# A host lets an app load only from the domains that it names, and that goes for the host's own fonts too.
+# Claude's are here. Any other host is given no domain, and so allows no network.
+_CLAUDE_FONTS = "https://assets.claude.ai"
 
 
 def declares_apps(handshake: object) -> bool:
@@ -29,6 +31,13 @@ def declares_apps(handshake: object) -> bool:
     for key in ("capabilities", "extensions", EXTENSION_ID, "mimeTypes"):
         handshake = handshake.get(key) if isinstance(handshake, dict) else None
     return isinstance(handshake, list) and APP_MIME_TYPE in handshake
+
+
+def client_name(context: ServerRequestContext[Any]) -> str:
+    """Returns the name that the client gave. Over HTTP no handshake is kept, so a header stands in."""
+    if handshake := context.session.client_params:
+        return handshake.client_info.name
+    return str(context.request.headers.get("user-agent", "")) if context.request is not None else ""
 
 
 def is_from_host(context: ServerRequestContext[Any]) -> bool:
@@ -49,6 +58,12 @@ def tool_meta(app: App, tool: Tool) -> Json:
     return {"ui": {**shown, "visibility": ["model"]}}
 
 
+def _resource_meta(context: ServerRequestContext[Any]) -> Json:
+    is_claude = client_name(context).lower().startswith("claude")
+    policy = {"csp": {"resourceDomains": [_CLAUDE_FONTS]}} if is_claude else {}
+    return {"ui": {"prefersBorder": True, **policy}}
+
+
 def data_result(data: str) -> types.CallToolResult:
     """Puts the data in `_meta`, since some hosts give a model the structured content too."""
     note = types.TextContent(type="text", text="This reply is for the map, and holds nothing for a model.")
@@ -59,7 +74,9 @@ def offer_app(server: Server[Any], app: App) -> None:
     """Adds the app's resource to a server, for hosts alone."""
 
     async def list_resources(context: ServerRequestContext[Any], _: object) -> types.ListResourcesResult:
-        resource = types.Resource(uri=app.uri, name=app.title, mime_type=APP_MIME_TYPE, _meta=_RESOURCE_META)
+        resource = types.Resource(
+            uri=app.uri, name=app.title, mime_type=APP_MIME_TYPE, _meta=_resource_meta(context)
+        )
         return types.ListResourcesResult(resources=[resource])
 
     async def list_templates(
@@ -76,7 +93,7 @@ def offer_app(server: Server[Any], app: App) -> None:
             )
         html = await anyio.to_thread.run_sync(app.document)
         contents = types.TextResourceContents(
-            uri=app.uri, mime_type=APP_MIME_TYPE, text=html, _meta=_RESOURCE_META
+            uri=app.uri, mime_type=APP_MIME_TYPE, text=html, _meta=_resource_meta(context)
         )
         return types.ReadResourceResult(contents=[contents])
 

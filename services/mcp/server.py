@@ -6,13 +6,16 @@ from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
+from elbowroom.native.real_paths import real_home
+from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.requester import current_requester, on_behalf_of
 from elbowroom.protocol.text import quoted
 from elbowroom.protocol.wire import RELEASE, Json
-from elbowroom.services.mcp.apps import data_result, is_from_host, offer_app, tool_meta
+from elbowroom.services.mcp.apps import client_name, data_result, is_from_host, offer_app, tool_meta
 from elbowroom.services.mcp.instructions import instructions_for
 from elbowroom.services.mcp.prompts import procedures_for
 from elbowroom.services.mcp.reply_limits import reply_limit_of
+from elbowroom.services.mcp.workspace import open_folders
 from elbowroom.services.toolkit.gate import for_model
 from elbowroom.services.toolkit.tool import Effect, Tool
 from elbowroom.services.toolkit.toolbox import Toolbox
@@ -21,6 +24,7 @@ from elbowroom.services.toolkit.toolbox import Toolbox
 def build_server(toolbox: Toolbox) -> Server[Any]:
     procedures = procedures_for(toolbox.toolsets)
     app, tools = toolbox.app, list(toolbox.tools.values())
+    started_at_home = contains_path(toolbox.client.cwd, real_home())
 
     async def list_tools(context: ServerRequestContext[Any], _: object) -> types.ListToolsResult:
         if app and is_from_host(context):
@@ -30,7 +34,7 @@ def build_server(toolbox: Toolbox) -> Server[Any]:
 
     async def call_tool(
         context: ServerRequestContext[Any], request: types.CallToolRequestParams
-    ) -> types.CallToolResult:
+    ) -> types.CallToolResult | types.InputRequiredResult:
         async def report(done: float, message: str) -> None:
             await context.session.report_progress(done, message=message)
 
@@ -40,8 +44,13 @@ def build_server(toolbox: Toolbox) -> Server[Any]:
             answering = toolbox.beside_app([app.data_tool] if is_data else tools)
         if request.name not in answering.tools:
             raise MCPError(types.INVALID_PARAMS, answering.describe_unknown(request.name))
-        limit = None if is_data else reply_limit_of(_client_name(context))
-        with on_behalf_of(current_requester()._replace(reply_limit=limit)):
+        limit = None if is_data else reply_limit_of(client_name(context))
+        # A server that was started in the home folder has no project, unless its editor names one.
+        lacks_project = answering.tools[request.name].toolset == "code" and started_at_home
+        folders = await open_folders(context, request) if lacks_project else ()
+        if isinstance(folders, types.InputRequiredResult):
+            return folders
+        with on_behalf_of(current_requester()._replace(reply_limit=limit, folders=folders)):
             outcome = await answering.call(request.name, request.arguments, report)
         if is_data and not outcome.is_error:
             return data_result(outcome.text)
@@ -79,13 +88,6 @@ def build_server(toolbox: Toolbox) -> Server[Any]:
     if app:
         offer_app(server, app)
     return server
-
-
-def _client_name(context: ServerRequestContext[Any]) -> str:
-    """Returns the name that the client gave. Over HTTP no handshake is kept, so a header stands in."""
-    if handshake := context.session.client_params:
-        return handshake.client_info.name
-    return str(context.request.headers.get("user-agent", "")) if context.request is not None else ""
 
 
 def define(tool: Tool, meta: Json | None = None) -> types.Tool:

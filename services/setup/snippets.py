@@ -10,21 +10,21 @@ from elbowroom.services.setup.launch import SERVER_NAME, Launch
 AGENTS = {
     "codex": "Codex: add this to ~/.codex/config.toml",
     "cursor": "Cursor: merge this into ~/.cursor/mcp.json, or a project's .cursor/mcp.json",
-    "vscode": (
-        "VS Code: merge this into a workspace's .vscode/mcp.json, or your profile's mcp.json. "
-        "To use it with no folder open, leave out the last two arguments"
-    ),
+    "vscode": "VS Code: merge this into a workspace's .vscode/mcp.json, or your profile's mcp.json",
     "gemini": "Gemini CLI: merge this into ~/.gemini/settings.json",
     "claude-desktop": "Claude Desktop: merge this into the file under Settings > Developer > Edit Config",
 }
+
+# VS Code refuses that variable unless exactly one folder is open. A server at home asks it for its folders.
+_WORKSPACES = {"cursor": "${workspaceFolder}", "vscode": "~"}
 
 
 def snippet(agent: str, launch: Launch) -> str:
     entry = launch.as_entry()
     if agent == "codex":
         return _toml(entry)
-    if agent in ("cursor", "vscode"):  # Both may start a server in the home folder.
-        entry = {"type": "stdio", **entry, "args": [*launch.args, "--workspace", "${workspaceFolder}"]}
+    if workspace := _WORKSPACES.get(agent):
+        entry = {"type": "stdio", **entry, "args": [*launch.args, "--workspace", workspace]}
     return _json("servers" if agent == "vscode" else "mcpServers", entry)
 
 

@@ -39,6 +39,7 @@ class Toolbox:
             self.toolsets.add("marks")
         self.tools = {tool.name: tool for tool in tools if tool.toolset in self.toolsets}
         self.app = app if app and app.data_tool.toolset in self.toolsets else None
+        self.client = call.client
         self._call = call
 
     def beside_app(self, tools: Sequence[Tool]) -> "Toolbox":

@@ -67,6 +67,12 @@ window.chat = {
     const initialized = new Promise((resolve) => {
       bridge.oninitialized = resolve;
     });
+    // Some hosts tell an app of its own calls too.
+    addEventListener("message", ({ data }) => {
+      if (this.echoes && data.method === "tools/call") {
+        bridge.sendToolInput({ arguments: data.params.arguments });
+      }
+    });
     await bridge.connect(new PostMessageTransport(frame.contentWindow, frame.contentWindow));
     frame.srcdoc = text.replace("<head>", `<head><meta http-equiv="Content-Security-Policy" content="${POLICY}">`);
     await initialized;

@@ -30,9 +30,9 @@ class Agent:
 
 
 @asynccontextmanager
-async def agent(*words, cwd=None, mode="auto"):
+async def agent(*words, cwd=None, mode="auto", **options):
     """An agent on `elbowroom mcp WORDS`. Mode "legacy" uses the initialize handshake."""
     program, *arguments = [*own_command(), "mcp", *map(str, words)]
     relay = StdioServerParameters(command=program, args=arguments, env=dict(os.environ), cwd=cwd)
-    async with Client(relay, mode=mode) as client:
+    async with Client(relay, mode=mode, **options) as client:
         yield Agent(client)

@@ -7,24 +7,32 @@ from pathlib import Path
 from elbowroom.native.real_paths import real_path
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.remote import is_remote
+from elbowroom.protocol.requester import current_requester
 from elbowroom.protocol.text import escape, quoted, unescape
 from elbowroom.protocol.wire import Hello
 from elbowroom.services.code.files.private import PrivatePaths
 
 
 def locate_project(given: str | None, client: Hello, exclude: Sequence[str] = ()) -> str:
-    """Returns the project's canonical path, which must lie in the client's working directory or root.
+    """Returns the project's canonical path, which must lie in the client's folders or its root.
 
     Symbolic links are resolved first, so none can lead outside those boundaries, or into a folder that
     the patterns in `exclude` cover.
     """
-    boundaries = _boundaries(client)
-    home = os.path.realpath(Path.home())
+    folders, own = current_requester().folders, _boundaries(client)
+    if len(folders) > 1 and not given:
+        listed = ", ".join(map(escape, folders))
+        raise Refusal(f"The workspace has several folders. Pass one as project: {listed}.")
+    boundaries = [*folders, *own]
+    named = [folder for folder in folders if os.path.basename(folder) == (given or "").partition("/")[0]]
+    starts = [*map(os.path.dirname, named), *boundaries]
+    if given and _holds_home(own[0]):
+        starts.append(os.path.realpath(Path.home()))
     try:
         candidates = [
             os.path.realpath(os.path.join(start, os.path.expanduser(spelling)))
             for spelling in (given or "", unescape((given or "").strip()))
-            for start in ([*boundaries, home] if given and _holds_home(boundaries[0]) else boundaries)
+            for start in starts
         ]
     except ValueError:
         raise Refusal(f"project: {quoted(given)} is not a path.") from None

@@ -36,14 +36,14 @@ def connect(home):
     entry = enable_http(home)
 
     @asynccontextmanager
-    async def connect(*words, over="stdio", mode="auto", extensions=APPS):
+    async def connect(*words, over="stdio", mode="auto", extensions=APPS, **options):
         program, *arguments = [*own_command(), "mcp", *map(str, words)]
         async with httpx2.AsyncClient(headers=entry["headers"], timeout=GIVE_UP, trust_env=False) as http:
             if over == "http":
                 server = streamable_http_client(entry["url"], http_client=http)
             else:
                 server = StdioServerParameters(command=program, args=arguments, env=dict(os.environ))
-            async with Client(server, mode=mode, extensions=extensions) as client:
+            async with Client(server, mode=mode, extensions=extensions, **options) as client:
                 yield client
 
     with Daemon(home):
@@ -54,6 +54,13 @@ async def data(host, request, **arguments):
     result = await host.call_tool("map_data", {"request": request, "arguments": json.dumps(arguments)})
     assert not result.is_error, result.content
     return json.loads(result.meta["elbowroom/data"])
+
+
+@pytest.mark.parametrize(("name", "domains"), [("claude-ai", ["https://assets.claude.ai"]), ("other", None)])
+async def test_the_map_may_load_only_its_own_hosts_fonts(connect, name, domains):
+    async with connect(client_info=types.Implementation(name=name, version="1")) as host:
+        (document,) = (await host.read_resource(URI)).contents
+    assert document.meta["ui"].get("csp", {}).get("resourceDomains") == domains
 
 
 async def steady_overview(client):

@@ -122,7 +122,7 @@ def test_each_snippet_parses_in_its_agents_format(agent, parse, key, extra, monk
     entry = parse(setup(agent).stdout)[key]["elbowroom"]
     assert Path(entry.pop("command")).is_file()
     arguments = entry.pop("args")
-    in_editor = ["--workspace", "${workspaceFolder}"] if extra else []
+    in_editor = ["--workspace", "~" if agent == "vscode" else "${workspaceFolder}"] if extra else []
     assert arguments[arguments.index("mcp") + 1 :] == in_editor
     assert entry == {"env": {"ELBOWROOM_HOME": awkward}, **extra}
     assert list(Path.home().iterdir()) == []

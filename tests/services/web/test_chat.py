@@ -99,6 +99,13 @@ def test_focus_opens_the_map_at_its_path_even_one_that_is_not_utf8(chat, root):
     expect(chat.frame.get_by_label("Breadcrumbs").get_by_role("button")).to_have_count(2)
 
 
+def test_focus_outlasts_a_host_that_echoes_the_maps_own_calls(chat, root):
+    plant(root, {"outer/inner/a.iso": 5 * MIB})
+    chat.page.evaluate("chat.echoes = true")
+    chat.show("focus", path="outer/inner")
+    expect(chat.frame.locator("#selected")).to_contain_text("inner 5.00 MiB")
+
+
 def test_a_call_that_is_declined_or_fails_shows_why_and_reads_nothing(chat):
     notice = chat.frame.locator("#notice")
     chat.propose("overview")

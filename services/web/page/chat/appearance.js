@@ -38,6 +38,8 @@ function applyHeight() {
 export function followHost() {
   document.head.append(fonts);
   watchHost(["theme", "styles"], applyTheme);
+  // A canvas keeps the letters that it was painted with, though a font arrives later.
+  document.fonts.addEventListener("loadingdone", () => imposeTheme(host.theme));
   watchHost(["containerDimensions", "displayMode"], applyHeight);
   new ResizeObserver(() => {
     tellHost("ui/notifications/size-changed", { height: document.body.offsetHeight });

@@ -50,8 +50,10 @@ async function toggleFullScreen() {
 
 async function revealFocused() {
   const path = focused;
-  focused = "";
-  reveal((await ask("describe", { path })).path);
+  if (map.scan && path) {
+    focused = "";
+    reveal((await ask("describe", { path })).path);
+  }
 }
 
 watchHost(["displayMode", "availableDisplayModes"], () => {
@@ -63,9 +65,7 @@ watchMap(["scan", "failure"], () => {
   const isEmpty = map.scan?.status === "done" && !map.scan.bytes;
   placeholder.textContent = map.failure || (isEmpty ? "Nothing here takes any space." : "Loading…");
   placeholder.hidden = Boolean(map.scan?.bytes);
-  if (map.scan && focused) {
-    revealFocused().catch(complain);
-  }
+  revealFocused().catch(complain);
 });
 
 addEventListener("keydown", ({ key }) => {
@@ -76,8 +76,10 @@ addEventListener("keydown", ({ key }) => {
   }
 });
 
+// A host may also echo the map's own calls, which have no path, and may send the input after the result.
 onHost("ui/notifications/tool-input", (input) => {
-  focused = String(input.arguments?.path ?? "");
+  focused = String(input.arguments?.path ?? focused);
+  revealFocused().catch(complain);
 });
 // Nothing is read before the result, since the user may yet decline the call.
 onHost("ui/notifications/tool-result", (result) => {
