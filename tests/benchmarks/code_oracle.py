@@ -1,50 +1,30 @@
-"""Samples a project's symbols, and asks pyright or tsc where each is used."""
+"""Samples a project's symbols, and asks a compiler's language server where each is used."""
 
 import json
 import os
 import random
 import re
 import shutil
+import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from elbowroom.services.code.parse.definitions import find_definitions
 from elbowroom.services.code.parse.languages import is_test, languages
 from elbowroom.services.code.parse.outline import SymbolKind
 from tests.benchmarks.language_server import language_server
 
-_SERVERS = {"python": ["pyright-langserver", "--stdio"], "typescript": ["tsc", "--lsp", "--stdio"]}
-
 # The language calls these, and the code does not name them.
 _UNNAMED = re.compile(rb"__\w+__|constructor|default|function|\W.*")
 
 
-def sources_of(root):
-    """Return the project's main language, and its files in that language."""
-    found = {
-        key: sorted(path for path in root.rglob(pattern) if not {"node_modules", ".venv"} & set(path.parts))
-        for key, pattern in (("python", "*.py"), ("typescript", "*.ts"))
-    }
-    return max(found.items(), key=lambda entry: len(entry[1]))
-
-
-def sample_symbols(root, key, paths, size):
-    """Draw the (path, line, column, name) of functions, methods and types that are outside the tests."""
-    places = []
-    for path in paths:
-        if is_test(languages()[key], str(path.relative_to(root))) or path.name.endswith(".d.ts"):
-            continue
-        source = path.read_bytes()
-        for each in find_definitions(key, source)[0]:
-            if each.kind in (SymbolKind.FUNCTION, SymbolKind.TYPE) and not _UNNAMED.fullmatch(each.name):
-                *above, before = source[: each.name_span[1] - 1].decode().split("\n")
-                places.append((path, len(above) + 1, len(before), each.name.decode()))
-    return sorted(random.Random(0).sample(places, min(size, len(places))))
-
-
-def include_every_file(root):
-    """Configure both compilers to read all the sources. A project's own settings often leave out tests."""
+def configure_python(root):
     (root / "pyrightconfig.json").write_text("{}")
+
+
+def configure_typescript(root):
     own = root / "tsconfig.json"
     settings = {"compilerOptions": {"allowJs": True, "noEmit": True}, "include": ["**/*"], "exclude": []}
     if own.exists():
@@ -54,34 +34,132 @@ def include_every_file(root):
     own.write_text(json.dumps(settings))
 
 
+def configure_go(root):
+    """Keep the module's name and drop its requirements, so that nothing is downloaded."""
+    for manifest in root.rglob("go.mod"):
+        manifest.write_text(re.search(r"(?m)^module .*\n", manifest.read_text())[0] + "go 1.24\n")
+
+
+def configure_rust(root):
+    """Describe the workspace's own crates, with every feature on, so that nothing is downloaded."""
+    metadata = subprocess.check_output(["cargo", "metadata", "--no-deps", "--format-version=1"], cwd=root)
+    targets = [(each, target) for each in json.loads(metadata)["packages"] for target in each["targets"]]
+    libraries = {
+        each["name"]: number for number, (each, target) in enumerate(targets) if "lib" in target["kind"]
+    }
+    crates = []
+    for package, target in targets:
+        is_library = "lib" in target["kind"]
+        needed = {each["name"] for each in package["dependencies"] if not (is_library and each["kind"])}
+        needed |= set() if is_library else {package["name"]}
+        crates.append(
+            {
+                "root_module": target["src_path"],
+                "edition": target["edition"],
+                "deps": [
+                    {"crate": libraries[name], "name": name.replace("-", "_")}
+                    for name in needed & {*libraries}
+                ],
+                "cfg": ["test", *(f'feature="{feature}"' for feature in package["features"])],
+            }
+        )
+    sysroot = subprocess.check_output(["rustc", "--print=sysroot"], text=True).strip()
+    library = os.environ.get("RUST_SRC_PATH", f"{sysroot}/lib/rustlib/src/rust/library")
+    project = {"sysroot": sysroot, "sysroot_src": library, "crates": crates}
+    (root / "rust-project.json").write_text(json.dumps(project))
+
+
+def configure_java(root):
+    """Describe the sources as one Eclipse project, so that no build tool runs."""
+    for pattern in ("pom.xml", "*.gradle*", "module-info.java"):
+        for path in filter(Path.is_file, list(root.rglob(pattern))):
+            path.unlink()
+    entries = [f'kind="src" path="{folder.relative_to(root)}"' for folder in root.glob("**/src/*/java")]
+    entries += ['kind="con" path="org.eclipse.jdt.launching.JRE_CONTAINER"', 'kind="output" path="bin"']
+    classpath = "".join(f"<classpathentry {entry}/>" for entry in entries)
+    (root / ".classpath").write_text(f"<classpath>{classpath}</classpath>")
+    (root / ".project").write_text(
+        "<projectDescription><name>project</name>"
+        "<natures><nature>org.eclipse.jdt.core.javanature</nature></natures></projectDescription>"
+    )
+
+
+class Server(NamedTuple):
+    command: str
+    files: str
+    configure: Callable[[Path], None]  # Makes it read all the sources. A project's settings may omit tests.
+    ready: str = ""  # A pattern for the message that it sends once it has read them.
+
+
+SERVERS = {
+    "python": Server("pyright-langserver --stdio", "*.py", configure_python, r"Found \d+ source file"),
+    "typescript": Server("tsc --lsp --stdio", "*.ts", configure_typescript),
+    "go": Server("gopls", "*.go", configure_go),
+    "rust": Server("rust-analyzer", "*.rs", configure_rust, r"'quiescent': True"),
+    "java": Server("jdtls -data ../workspace", "*.java", configure_java, "ServiceReady"),
+}
+
+
+def sources_of(root):
+    """Return the project's main language, and its files in that language."""
+    found = {
+        key: sorted(
+            path for path in root.rglob(each.files) if not {"node_modules", ".venv"} & set(path.parts)
+        )
+        for key, each in SERVERS.items()
+    }
+    return max(found.items(), key=lambda entry: len(entry[1]))
+
+
+def sample_symbols(root, key, paths, size):
+    """Draw the (path, line, column, name) of functions and types outside tests, and a third as many fields."""
+    others, fields = [], []
+    for path in paths:
+        if is_test(languages()[key], str(path.relative_to(root))) or path.name.endswith(".d.ts"):
+            continue
+        source = path.read_bytes()
+        for each in find_definitions(key, source)[0]:
+            is_wanted = each.kind in (SymbolKind.FUNCTION, SymbolKind.TYPE, SymbolKind.FIELD)
+            if is_wanted and not _UNNAMED.fullmatch(each.name):
+                *above, before = source[: each.name_span[1] - 1].decode().split("\n")
+                places = fields if each.kind is SymbolKind.FIELD else others
+                places.append((path, len(above) + 1, len(before), each.name.decode()))
+    drawn = random.Random(0).sample(others, min(size, len(others)))
+    return sorted(drawn + random.Random(0).sample(fields, min(size // 3, len(fields))))
+
+
 def ask_oracle(project, size):
-    """Return each sampled symbol's place, its references' places, and those of its untyped accesses.
+    """Return each sampled symbol's place and name, its references' places, and those of its untyped accesses.
 
     A place is a [path, line]. An access is untyped if the compiler finds no definition for that `.name`.
     """
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch).resolve() / project.name
         shutil.copytree(project, root, symlinks=True, ignore=shutil.ignore_patterns(".git", "node_modules"))
-        include_every_file(root)
         return _ask_server(root, size)
 
 
 def _ask_server(root, size):
     key, paths = sources_of(root)
-    texts = {path: path.read_text(errors="replace") for path in paths}
+    command, _, configure, ready = SERVERS[key]
+    configure(root)
+    texts = {path: path.read_text(errors="replace") for path in paths if path.exists()}
     answers = []
-    with language_server(_SERVERS[key], root) as server:
+    with language_server(command.split(), root) as server:
         if key == "python":
             server.notify("workspace/didChangeConfiguration", settings={})
-            server.wait_for(lambda message: re.search(r"Found \d+ source file", str(message)))
-        for path, line, column, name in sample_symbols(root, key, paths, size):
+        if ready:
+            server.wait_for(lambda message: re.search(ready, str(message)))
+        for path, line, column, name in sample_symbols(root, key, texts, size):
             if key == "typescript":
                 document = {"uri": path.as_uri(), "languageId": key, "version": 1, "text": texts[path]}
                 server.notify("textDocument/didOpen", textDocument=document)
+            if not server.has_definition(path, line, column):  # It is for another platform.
+                continue
             references = server.references(path, line, column)
-            others = (place for place in _accesses(texts, name) if place[:2] not in references)
+            others = [place for place in _accesses(texts, name) if place[:2] not in references]
             untyped = [place[:2] for place in others if not server.has_definition(*place)]
-            symbol = _relative(root, [(path, line)])[0]
+            symbol = [*_relative(root, [(path, line)])[0], name]
             answers.append((symbol, _relative(root, references), _relative(root, untyped)))
     return answers
 

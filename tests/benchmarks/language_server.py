@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from urllib.parse import urlparse
@@ -46,9 +46,10 @@ class LanguageServer:
 
     def has_definition(self, path, line, column):
         position = {"line": line - 1, "character": column}
-        return bool(
-            self.request("textDocument/definition", textDocument={"uri": path.as_uri()}, position=position)
-        )
+        document = {"uri": path.as_uri()}
+        with suppress(RuntimeError):  # gopls answers with an error where others answer with nothing.
+            return bool(self.request("textDocument/definition", textDocument=document, position=position))
+        return False
 
     def _send(self, **message):
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()
@@ -69,7 +70,12 @@ def language_server(command, root):
             server = LanguageServer(process)
             folders = [{"uri": root.as_uri(), "name": root.name}]
             server.request(
-                "initialize", processId=None, rootUri=root.as_uri(), workspaceFolders=folders, capabilities={}
+                "initialize",
+                processId=None,
+                rootUri=root.as_uri(),
+                workspaceFolders=folders,
+                capabilities={"experimental": {"serverStatusNotification": True}},
+                initializationOptions={"checkOnSave": False},
             )
             server.notify("initialized")
             yield server
