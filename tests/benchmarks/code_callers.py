@@ -1,6 +1,7 @@
 """Callers against a compiler's references: python -m tests.benchmarks.code_callers PROJECT...
 
-A project is in Python or TypeScript, and `pyright-langserver` or TypeScript 7's `tsc` must be on PATH.
+A project is in Python, TypeScript, Go, Rust or Java, and its language's server must be on PATH:
+`pyright-langserver`, TypeScript 7's `tsc`, `gopls`, `rust-analyzer` or `jdtls`. Nothing is downloaded.
 Each pair of a sampled symbol and a symbol that refers to it counts once. What a map lists as the seed,
 its members or its implementations is left out of both sides.
 """
@@ -54,11 +55,16 @@ def compare(index, answers):
     def symbol_at(path, line):
         return int(owners_of_lines(graph, files[path], np.array([line]))[0])
 
+    def defined_at(path, line, name):
+        rows = range(*graph.files.first_symbol[files[path] : files[path] + 2])
+        named = [row for row, spelled in zip(rows, graph.names_of(rows), strict=True) if spelled == name]
+        first, lines = graph.symbols.first_line, graph.symbols.lines
+        return max((row for row in named if first[row] <= line < first[row] + lines[row]), default=NONE)
+
     seen = set()
-    for (path, line), references, untyped in answers:
-        if path not in files or (seed := symbol_at(path, line)) == NONE:
+    for (path, line, name), references, untyped in answers:
+        if path not in files or (seed := defined_at(path, line, name)) == NONE:
             continue
-        (name,) = graph.names_of([seed])
         true = set()
         for place, number in references:
             if place in files:
@@ -67,7 +73,7 @@ def compare(index, answers):
                     true.add(symbol_at(place, number))
         # An anchor names all of a symbol's overloads.
         symbols = graph.symbols
-        columns = symbols.file, symbols.owner, symbols.word
+        columns = symbols.file, symbols.owner, symbols.word, symbols.is_field
         overloads = np.flatnonzero(np.all([column == column[seed] for column in columns], axis=0))
         if overloads[0] in seen:
             continue
@@ -96,7 +102,10 @@ def judge(root, size, saved):
         saved.write_text(json.dumps(ask_oracle(root, size)))
     with tempfile.TemporaryDirectory() as scratch:
         index = anyio.run(index_of, root, Path(scratch) / "cache.sqlite")
-    return root.name, *score(list(compare(index, json.loads(saved.read_text()))))
+    comparisons = list(compare(index, json.loads(saved.read_text())))
+    is_field = index.graph.symbols.is_field
+    yield root.name, *score([each for each in comparisons if not is_field[each.seed]])
+    yield f"{root.name}, fields", *score([each for each in comparisons if is_field[each.seed]])
 
 
 def main():
@@ -108,9 +117,9 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.answers or Path(scratch)
         roots = [project.resolve() for project in arguments.projects]
-        rows = [judge(root, arguments.symbols, folder / f"{root.name}.json") for root in roots]
+        rows = [row for root in roots for row in judge(root, arguments.symbols, folder / f"{root.name}.json")]
     header = ("Project", "Symbols", "True callers", "Precision", "Where typed", "Recall", "With possible")
-    print_table("Callers, against pyright and tsc", header, rows)
+    print_table("Callers, against compilers", header, rows)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -112,20 +113,24 @@ def sources_of(root):
 
 
 def sample_symbols(root, key, paths, size):
-    """Draw the (path, line, column, name) of functions and types outside tests, and a third as many fields."""
-    others, fields = [], []
+    """Draw functions and types outside the tests, and a third as many fields.
+
+    Each is a name, with the (path, line, column) of every overload, since a seed names them all.
+    """
+    others, fields = defaultdict(list), defaultdict(list)
     for path in paths:
         if is_test(languages()[key], str(path.relative_to(root))) or path.name.endswith(".d.ts"):
             continue
         source = path.read_bytes()
         for each in find_definitions(key, source)[0]:
             is_wanted = each.kind in (SymbolKind.FUNCTION, SymbolKind.TYPE, SymbolKind.FIELD)
-            if is_wanted and not _UNNAMED.fullmatch(each.name):
+            if is_wanted and each.name != each.owner and not _UNNAMED.fullmatch(each.name):
                 *above, before = source[: each.name_span[1] - 1].decode().split("\n")
                 places = fields if each.kind is SymbolKind.FIELD else others
-                places.append((path, len(above) + 1, len(before), each.name.decode()))
-    drawn = random.Random(0).sample(others, min(size, len(others)))
-    return sorted(drawn + random.Random(0).sample(fields, min(size // 3, len(fields))))
+                places[path, each.owner, each.name.decode()].append((path, len(above) + 1, len(before)))
+    for places, count in ((others, size), (fields, size // 3)):
+        for symbol in sorted(random.Random(0).sample(list(places), min(count, len(places)))):
+            yield symbol[-1], places[symbol]
 
 
 def ask_oracle(project, size):
@@ -150,14 +155,19 @@ def _ask_server(root, size):
             server.notify("workspace/didChangeConfiguration", settings={})
         if ready:
             server.wait_for(lambda message: re.search(ready, str(message)))
-        for path, line, column, name in sample_symbols(root, key, texts, size):
+        for name, overloads in sample_symbols(root, key, texts, size):
+            path, line, column = overloads[0]
             if key == "typescript":
                 document = {"uri": path.as_uri(), "languageId": key, "version": 1, "text": texts[path]}
                 server.notify("textDocument/didOpen", textDocument=document)
-            if not server.has_definition(path, line, column):  # It is for another platform.
+            if key == "rust" and not server.has_definition(path, line, column):  # Its `cfg` is off.
                 continue
-            references = server.references(path, line, column)
-            others = [place for place in _accesses(texts, name) if place[:2] not in references]
+            try:
+                references = [place for each in overloads for place in server.references(*each)]
+            except RuntimeError:  # gopls has no package for a file of another platform.
+                continue
+            accesses = () if key in ("go", "java") else _accesses(texts, name)  # There, all have types.
+            others = [place for place in accesses if place[:2] not in references]
             untyped = [place[:2] for place in others if not server.has_definition(*place)]
             symbol = [*_relative(root, [(path, line)])[0], name]
             answers.append((symbol, _relative(root, references), _relative(root, untyped)))

@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from urllib.parse import urlparse
@@ -47,9 +47,7 @@ class LanguageServer:
     def has_definition(self, path, line, column):
         position = {"line": line - 1, "character": column}
         document = {"uri": path.as_uri()}
-        with suppress(RuntimeError):  # gopls answers with an error where others answer with nothing.
-            return bool(self.request("textDocument/definition", textDocument=document, position=position))
-        return False
+        return bool(self.request("textDocument/definition", textDocument=document, position=position))
 
     def _send(self, **message):
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()

@@ -87,7 +87,9 @@ def _conventions(files: Files, symbols: Symbols, sites: Sites, references: Weigh
     Of many types called `Handler`, one that takes much of the use is exempt.
     """
     name = symbols.word * 2 + (symbols.owner != NONE)
-    is_core = ~symbols.is_test & ~symbols.is_generated & ~files.is_peripheral[symbols.file]
+    is_core = (
+        ~symbols.is_test & ~symbols.is_generated & ~files.is_peripheral[symbols.file] & ~symbols.is_field
+    )
     definitions = totals(name[sites.symbol], is_core[sites.symbol])[name]
     stands_out = (symbols.kind == SymbolKind.TYPE) & (
         references > _LEADING_SHARE * totals(name, references)[name]

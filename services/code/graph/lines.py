@@ -10,10 +10,11 @@ from elbowroom.services.code.parse.outline import NONE
 def owners_of_lines(graph: Graph, file: int, lines: Numbers | Weights) -> Numbers:
     """Returns the innermost symbol around each line, or `NONE`. Line 4.5 is the gap between 4 and 5.
 
-    The comments and decorators above a symbol belong to it.
+    The comments and decorators above a symbol belong to it. A field's lines belong to its class.
     """
     symbols = graph.symbols
     rows = np.arange(*graph.files.first_symbol[file : file + 2])
+    rows = rows[~symbols.is_field[rows]]
     rows = rows[np.argsort(-symbols.lines[rows], kind="stable")]
     order = np.argsort(lines)
     starts = np.searchsorted(lines[order], symbols.preamble_line[rows])

@@ -2,6 +2,8 @@
 
 Nothing is compiled, so this weighs evidence. A *mention* is one file's uses of one word, either bare or as
 a member. A *site* is one file's definitions of one word. A *link* joins a mention to a site.
+
+Fields have names such as `id`, which all code uses. They are linked only when a map asks about a use.
 """
 
 from enum import IntEnum
@@ -41,7 +43,7 @@ _GUESSES_COMPOUND = 20.0
 _COINCIDENCE = 0.15
 
 # A flag above those of `UseForm`, for a use that is not an import.
-_IN_CODE = np.int8(max(UseForm) << 1)
+_IN_CODE = np.uint8(max(UseForm) << 1)
 
 
 class _Evidence(IntEnum):
@@ -104,7 +106,7 @@ class Linkable(NamedTuple):
 
 def gather_mentions(uses: Uses) -> Mentions:
     """Groups uses into mentions."""
-    keys = np.add(uses.slot * 2, uses.form & np.int8(UseForm.MEMBER), dtype=np.intp)
+    keys = np.add(uses.slot * 2, uses.form & np.uint8(UseForm.MEMBER), dtype=np.intp)
     is_mentioned = np.zeros(2 * len(uses.word_of_slot), np.bool_)
     is_mentioned[keys] = True
     mentioned = np.flatnonzero(is_mentioned)
@@ -112,7 +114,7 @@ def gather_mentions(uses: Uses) -> Mentions:
     number[mentioned] = np.arange(len(mentioned), dtype=np.int32)
     of_use = number.take(keys)
     slot = mentioned >> 1
-    forms = np.zeros(len(slot), np.int8)
+    forms = np.zeros(len(slot), np.uint8)
     np.bitwise_or.at(forms, of_use, uses.form | ~has_form(uses.form, UseForm.IMPORTED) * _IN_CODE)
     return Mentions(
         file=uses.file_of_slot[slot],
@@ -128,7 +130,7 @@ def gather_mentions(uses: Uses) -> Mentions:
 
 def gather_sites(files: Files, symbols: Symbols) -> Sites:
     """Groups symbols into sites, ordered by bucket and then file, so that bisection finds nearby ones."""
-    bucket = _bucket(files, symbols.file, symbols.word, symbols.is_test)
+    bucket = _bucket(files, symbols.file, symbols.word, symbols.is_field, symbols.is_test)
     keys = (bucket * len(files.folder) + symbols.file) * 2 + (symbols.owner != NONE)
     _, first, of_symbol = np.unique(keys, return_index=True, return_inverse=True)
     is_overload = repeats(symbols.lines, symbols.owner, of_symbol)
@@ -138,7 +140,13 @@ def gather_sites(files: Files, symbols: Symbols) -> Sites:
 
 def link(tables: Linkable) -> Links:
     """Links each mention to the candidate sites for which it has the strongest evidence."""
-    return _weighted(tables, *_best_candidates(tables, _mentions_of(tables, tables.symbols.word)))
+    sought = _mentions_of(tables, tables.symbols.word[~tables.symbols.is_field])
+    return _weighted(tables, *_best_candidates(tables, sought))
+
+
+def link_fields(tables: Linkable, sought: Numbers) -> Links:
+    """Links the `sought` mentions to fields."""
+    return _weighted(tables, *_best_candidates(tables, sought, to_fields=True))
 
 
 def relink(before: Linkable, links: Links, after: Linkable, overlap: Overlap) -> Links:
@@ -180,10 +188,12 @@ def _with_candidates_in(tables: Linkable, chosen_files: Mask) -> Numbers:
     return mention.compress(chosen_before[start + length] > chosen_before[start])
 
 
-def _best_candidates(tables: Linkable, sought: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+def _best_candidates(
+    tables: Linkable, sought: Numbers, to_fields: bool = False
+) -> tuple[Numbers, Numbers, Numbers]:
     """Returns a mention, a site and the evidence for each link of the `sought` mentions."""
     words, files, symbols, mentions, sites = tables
-    mention, start, length = _candidates(tables, sought)
+    mention, start, length = _candidates(tables, sought, to_fields)
     offsets = starts_of(length)
     site = np.arange(offsets[-1], dtype=np.int32) + np.repeat((start - offsets[:-1]).astype(np.int32), length)
     mention = np.repeat(mention, length)
@@ -243,7 +253,9 @@ def _confidence(
     return weight
 
 
-def _candidates(tables: Linkable, sought: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+def _candidates(
+    tables: Linkable, sought: Numbers, to_fields: bool = False
+) -> tuple[Numbers, Numbers, Numbers]:
     """Returns runs of nearby sites of each sought mention's word, as a mention, a first site and a length.
 
     Only a test can refer to a definition in tests. Those runs come after all the others.
@@ -251,11 +263,16 @@ def _candidates(tables: Linkable, sought: Numbers) -> tuple[Numbers, Numbers, Nu
     _, files, symbols, mentions, sites = tables
     stride = len(files.folder)
     file, word = symbols.file[sites.symbol], symbols.word[sites.symbol]
-    places = _bucket(files, file, word, symbols.is_test[sites.symbol]) * stride + file
+    places = (
+        _bucket(files, file, word, symbols.is_field[sites.symbol], symbols.is_test[sites.symbol]) * stride
+        + file
+    )
     in_tests = sought[files.is_test[mentions.file[sought]]]
     mention = np.concatenate((sought, in_tests)).astype(np.int32)
     in_test_bucket = np.arange(len(mention)) >= len(sought)
-    bucket = _bucket(files, mentions.file[mention], mentions.word[mention], in_test_bucket) * stride
+    bucket = (
+        _bucket(files, mentions.file[mention], mentions.word[mention], to_fields, in_test_bucket) * stride
+    )
     low, here, high = (
         np.searchsorted(places, bucket + offset) for offset in (0, mentions.file[mention], stride)
     )
@@ -320,10 +337,10 @@ def _first_matching(*rules: tuple[Mask, _Evidence]) -> Numbers:
     return np.select(conditions, [np.int8(evidence) for _, evidence in rules], np.int8(_Evidence.GUESS))
 
 
-def _bucket(files: Files, file: Numbers, word: Numbers, is_test: Mask) -> Numbers:
-    """Returns a sort key that groups definitions by word, language family, and whether they are in tests."""
+def _bucket(files: Files, file: Numbers, word: Numbers, is_field: Mask | bool, is_test: Mask) -> Numbers:
+    """Returns a sort key that groups definitions by word and language family, with fields and tests apart."""
     families = int(files.family.max(initial=0)) + 1
-    return (word.astype(np.int64) * families + files.family[file]) * 2 + is_test
+    return (word.astype(np.int64) * families + files.family[file]) * 4 + is_field * 2 + is_test
 
 
 def _key(words: Words, file: Numbers, word: Numbers) -> Numbers:

@@ -5,11 +5,14 @@ Links join whole files, which is enough for ranking. A list of callers needs mor
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from elbowroom.services.code.graph.details import files_of, receivers_of, variable_origins, words_of
 from elbowroom.services.code.graph.linked import Linked
+from elbowroom.services.code.graph.links import Linkable, Links, link_fields
 from elbowroom.services.code.graph.tables import (
     Mask,
     Numbers,
@@ -20,6 +23,9 @@ from elbowroom.services.code.graph.tables import (
     pair_keys,
 )
 from elbowroom.services.code.parse.outline import NONE, SELF, SUPER, SymbolKind, UseForm
+
+# A reference with less confidence than this is not called a caller or a callee.
+CONFIDENT = 0.3
 
 # The confidence in a class that is only inferred: from a variable's name, or from the code around the use.
 _INFERRED = 0.8
@@ -40,6 +46,13 @@ class References(NamedTuple):
     is_certain: Mask  # The code names the class or the module, so the use means nothing else.
 
 
+class Typed(NamedTuple):
+    """A table with one row for each class that each use's value, or its receiver, may have."""
+
+    use: Numbers
+    type: Numbers  # `NONE` for a type that is not the project's.
+
+
 class _Sought(NamedTuple):
     """A table with one row for each use that is being resolved."""
 
@@ -52,6 +65,7 @@ class _Sought(NamedTuple):
     is_called: Mask
     is_chained: Mask
     is_renamed: Mask
+    is_path: Mask
 
     def where(self, kept: Mask | Numbers) -> "_Sought":
         columns: list[Any] = [column[kept] for column in self]
@@ -63,28 +77,25 @@ _Found = tuple[Numbers, Numbers, Weights]
 _Rule = Callable[[Linked, _Sought], _Found]
 
 
-def resolve_uses(graph: Linked, uses: Numbers) -> References:
-    """Resolves each use by the first rule that finds a symbol for it."""
-    mentions, symbols = graph.mentions, graph.symbols
-    mention = mentions.of_use[uses]
-    sought = _Sought(
-        uses,
-        mentions.file[mention],
-        mentions.word[mention],
-        graph.qualifiers[uses],
-        graph.users[uses],
-        mentions.is_member[mention],
-        *(has_form(graph.forms[uses], form) for form in (UseForm.CALLED, UseForm.CHAINED, UseForm.RENAMED)),
+def resolve_uses(graph: Linked, uses: Numbers, receivers: Typed | None = None) -> References:
+    """Resolves each use by the first rule that finds a symbol for it. `receivers` gives any known types."""
+    receivers = receivers or Typed(uses[:0], uses[:0])
+    by_type: _Rule = partial(_in_receivers_class, receivers=receivers)
+    sought = _sought(
+        graph, uses[flags_for(graph.symbols.word, len(graph.words.number))[words_of(graph, uses)]]
     )
-    sought = sought.where(flags_for(symbols.word, len(graph.words.number))[sought.word])
     parts: list[tuple[Numbers, Numbers, Weights, Mask]] = []
-    for rule, is_certain in _RULES:
+    for rule in (*_CERTAIN_RULES, by_type, _in_named_module, *_GUESSES):
         if parts and not len(sought.use):
             break
         row, symbol, confidence = rule(graph, sought)
-        visible = (symbol == NONE) | ~symbols.is_private[symbol] | (symbols.file[symbol] == sought.file[row])
-        row, symbol, confidence = row[visible], symbol[visible], confidence[visible]
-        parts.append((sought.use[row], symbol, confidence, np.full(len(row), is_certain)))
+        fits = (symbol == NONE) | _can_mean(graph, sought.where(row), symbol)
+        row, symbol, confidence = row[fits], symbol[fits], confidence[fits]
+        if rule in _GUESSES:  # The receiver's type is known, and has no such member.
+            confidence = np.where(
+                np.isin(sought.use[row], receivers.use), _PLAIN_MEMBER * confidence, confidence
+            )
+        parts.append((sought.use[row], symbol, confidence, np.full(len(row), rule in _CERTAIN_RULES)))
         sought = sought.where(np.bincount(row, minlength=len(sought.use)) == 0)
     return References._make(map(np.concatenate, zip(*parts, strict=True)))
 
@@ -98,6 +109,68 @@ def resolve_bases(graph: Linked, subtypes: Numbers) -> tuple[Numbers, Numbers]:
     row, base = np.searchsorted(uses, references.use), classes.named[references.symbol]
     kept = (references.confidence >= _LIKELY_BASE) & (base != NONE)
     return subclass[row[kept]], base[kept]
+
+
+def can_mean(graph: Linked, uses: Numbers, symbol: Numbers) -> Mask:
+    """Marks the uses whose place and form allow them to mean the symbol beside them."""
+    return _can_mean(graph, _sought(graph, uses), symbol)
+
+
+def class_around(graph: Linked, user: Numbers) -> Numbers:
+    """Returns the class that each symbol is, or is a member of."""
+    own = graph.classes.named[user]
+    return np.where(own != NONE, own, graph.classes.of_member[user])
+
+
+def _sought(graph: Linked, uses: Numbers) -> _Sought:
+    forms = (UseForm.CALLED, UseForm.CHAINED, UseForm.RENAMED, UseForm.PATH)
+    return _Sought(
+        uses,
+        files_of(graph, uses),
+        words_of(graph, uses),
+        graph.qualifiers[uses],
+        graph.users[uses],
+        graph.mentions.is_member[graph.mentions.of_use[uses]],
+        *(has_form(graph.forms[uses], form) for form in forms),
+    )
+
+
+def _can_mean(graph: Linked, sought: _Sought, symbol: Numbers) -> Mask:
+    symbols, files = graph.symbols, graph.files
+    is_visible = ~symbols.is_private[symbol] | (symbols.file[symbol] == sought.file)
+    after_dot = sought.is_member & ~sought.is_path
+    reads_field = ~sought.is_called & (after_dot | (~sought.is_member & files.implicit_self[sought.file]))
+    is_not_function = reads_field | (after_dot & (symbols.owner[symbol] == NONE))
+    is_misspelled = np.where(
+        symbols.is_field[symbol],
+        sought.is_called,
+        (symbols.kind[symbol] == SymbolKind.FUNCTION) & is_not_function,
+    )
+    fits: Mask = is_visible & ~(files.dot_reads_field[sought.file] & is_misspelled)
+    return fits
+
+
+def _as_key(graph: Linked, sought: _Sought) -> _Found:
+    """Resolves `size` in `Cart(size=1)` and in `Cart { size: 1 }`."""
+    rows = np.flatnonzero(~sought.is_member & ~sought.is_called & _names_field(graph, sought))
+    opener = receivers_of(graph, sought.use[rows])
+    rows, name = rows[opener != NONE], words_of(graph, opener[opener != NONE])
+    is_own = (name == graph.words.number.get("Self", NONE)) & (sought.user[rows] != NONE)
+    classes = graph.classes.meant_by(graph.files, sought.file[rows], name)
+    classes[is_own] = class_around(graph, sought.user[rows[is_own]])
+    row, symbol, confidence = _members(graph, sought, rows, classes)
+    is_field = graph.symbols.is_field[symbol]
+    return row[is_field], symbol[is_field], confidence[is_field]
+
+
+def _as_variable(graph: Linked, sought: _Sought) -> _Found:
+    """Resolves a variable to no symbol. In `let total = total()`, the name also means something else."""
+    row, origin = variable_origins(graph, sought.use)
+    is_namesake = (origin != NONE) & (words_of(graph, origin) == sought.word[row])
+    is_namesake &= ~graph.mentions.is_member[graph.mentions.of_use[origin]]
+    rows = np.setdiff1d(row, row[is_namesake])
+    rows = rows[~(sought.is_called[rows] & graph.files.implicit_self[sought.file[rows]])]
+    return rows, np.full(len(rows), NONE), np.zeros(len(rows))
 
 
 def _behind_alias(graph: Linked, sought: _Sought) -> _Found:
@@ -127,17 +200,18 @@ def _by_import(graph: Linked, sought: _Sought) -> _Found:
 def _in_own_class(graph: Linked, sought: _Sought) -> _Found:
     """Resolves `self.save()`, and a bare `save()` where the language allows it."""
     is_bare = (sought.qualifier == NONE) & ~sought.is_member & graph.files.implicit_self[sought.file]
-    is_bare &= (
-        sought.is_called | graph.words.is_compound[sought.word] | graph.words.is_capitalised[sought.word]
-    )
+    is_distinct = graph.words.is_compound[sought.word] | graph.words.is_capitalised[sought.word]
     rows = np.flatnonzero(((sought.qualifier == SELF) | is_bare) & (sought.user != NONE))
-    return _members(graph, sought, rows, _class_around(graph, sought.user[rows]))
+    row, symbol, confidence = _members(graph, sought, rows, class_around(graph, sought.user[rows]))
+    # A plain word by itself is more often a variable than a method.
+    kept = (~is_bare | sought.is_called | is_distinct)[row] | graph.symbols.is_field[symbol]
+    return row[kept], symbol[kept], confidence[kept]
 
 
 def _in_base_class(graph: Linked, sought: _Sought) -> _Found:
     """Resolves `super.save()`."""
     rows = np.flatnonzero((sought.qualifier == SUPER) & (sought.user != NONE))
-    child, bases = graph.classes.bases_of(_class_around(graph, sought.user[rows]))
+    child, bases = graph.classes.bases_of(class_around(graph, sought.user[rows]))
     return _members(graph, sought, rows[child], bases)
 
 
@@ -147,6 +221,13 @@ def _in_named_class(graph: Linked, sought: _Sought) -> _Found:
     return _members(
         graph, sought, rows, graph.classes.meant_by(graph.files, sought.file[rows], sought.qualifier[rows])
     )
+
+
+def _in_receivers_class(graph: Linked, sought: _Sought, receivers: Typed) -> _Found:
+    """Resolves `item.save()` by the type that was inferred for `item`."""
+    order = np.argsort(sought.use, kind="stable")
+    typed, position = matches(sought.use[order], np.where(receivers.type == NONE, NONE, receivers.use))
+    return _members(graph, sought, order[position], receivers.type[typed])
 
 
 def _in_named_module(graph: Linked, sought: _Sought) -> _Found:
@@ -209,26 +290,54 @@ def _in_class_nearby(graph: Linked, sought: _Sought) -> _Found:
 
 
 def _by_link(graph: Linked, sought: _Sought) -> _Found:
-    """Gives a use the links of its file's mention."""
-    links, sites, symbols, words = graph.links, graph.sites, graph.symbols, graph.words
-    mention = graph.mentions.of_use[sought.use]
-    followed = np.flatnonzero(flags_for(mention, len(graph.mentions.file))[links.mention])
+    """Gives a use the links of its file's mention: to fields or to other symbols, whichever are better."""
+    symbols, words = graph.symbols, graph.words
+    names_field = _names_field(graph, sought) & sought.is_member
+    found = [_linked(graph, sought, graph.links)]
+    if (reads := names_field & ~sought.is_called).any():
+        tables = Linkable(words, graph.files, symbols, graph.mentions, graph.sites)
+        links = link_fields(tables, np.unique(graph.mentions.of_use[sought.use[reads]]))
+        found.append(_linked(graph, sought, links, reads))
+    row, symbol, confidence, evidence, is_guess = map(np.concatenate, zip(*found, strict=True))
+    best = np.zeros(len(sought.use), evidence.dtype)
+    np.maximum.at(best, row, evidence)
+    is_best, is_field = evidence == best[row], symbols.is_field[symbol]
+    has_rival = np.isin(row, row[is_best & is_field]) & np.isin(row, row[is_best & ~is_field])
+    confidence *= np.select([~is_best, has_rival], [_PLAIN_MEMBER, 0.5], 1)
+
+    is_free = symbols.owner[symbol] == NONE
+    is_plain = ~words.is_compound[sought.word[row]] & (symbols.kind[symbol] != SymbolKind.TYPE)
+    is_doubtful = sought.is_member[row] & is_plain & ~is_free
+    # `config.load_dotenv` reads the field, and has nothing to do with a function of that name.
+    is_doubtful |= names_field[row] & is_free & ~sought.is_called[row] & ~sought.is_path[row]
+    # The rules above have looked in the user's class and its bases, so this is a library's member.
+    is_doubtful |= sought.qualifier[row] < NONE
+    is_doubtful |= _lacks_import(graph, sought.where(row), symbol, is_guess)
+    confidence[is_doubtful] *= _PLAIN_MEMBER
+    return row, symbol, confidence
+
+
+def _linked(
+    graph: Linked, sought: _Sought, links: Links, among: Mask | bool = True
+) -> tuple[Numbers, Numbers, Weights, Numbers, Mask]:
+    """Follows the links of some sought uses. Returns rows, symbols, weights, evidence and `is_guess`."""
+    sites = graph.sites
+    mention = np.where(among, graph.mentions.of_use[sought.use], NONE)
+    followed = np.flatnonzero(flags_for(mention, len(graph.mentions.file)).take(links.mention))
     followed = followed[np.argsort(links.mention[followed], kind="stable")]
     row, position = matches(links.mention[followed], mention)
     link = followed[position]
-    candidates = np.flatnonzero(flags_for(links.site[link], len(sites.size))[sites.of_symbol])
+    candidates = np.flatnonzero(flags_for(links.site[link], len(sites.size)).take(sites.of_symbol))
     candidates = candidates[np.argsort(sites.of_symbol[candidates], kind="stable")]
     hit, position = matches(sites.of_symbol[candidates], links.site[link])
-    row, link, symbol = row[hit], link[hit], candidates[position]
+    fits = _can_mean(graph, sought.where(row[hit]), candidates[position])
+    row, link, symbol = row[hit[fits]], link[hit[fits]], candidates[position[fits]]
+    weight = links.weight[link] / sites.size[links.site[link]]
+    return row, symbol, weight, links.evidence[link], links.is_guess[link]
 
-    confidence = links.weight[link] / sites.size[links.site[link]]
-    is_plain = ~words.is_compound[sought.word[row]] & (symbols.kind[symbol] != SymbolKind.TYPE)
-    is_doubtful = sought.is_member[row] & is_plain & (symbols.owner[symbol] != NONE)
-    # The rules above have looked in the user's class and its bases, so this is a field or a library's method.
-    is_doubtful |= sought.qualifier[row] < NONE
-    is_doubtful |= _lacks_import(graph, sought.where(row), symbol, links.is_guess[link])
-    confidence[is_doubtful] *= _PLAIN_MEMBER
-    return row, symbol, confidence
+
+def _names_field(graph: Linked, sought: _Sought) -> Mask:
+    return flags_for(graph.symbols.word[graph.symbols.is_field], len(graph.words.number))[sought.word]
 
 
 def _lacks_import(graph: Linked, sought: _Sought, symbol: Numbers, is_guess: Mask) -> Mask:
@@ -243,17 +352,16 @@ def _lacks_import(graph: Linked, sought: _Sought, symbol: Numbers, is_guess: Mas
     return lacks
 
 
-_RULES: tuple[tuple[_Rule, bool], ...] = (
-    (_behind_alias, True),
-    (_in_own_class, True),
-    (_in_base_class, True),
-    (_by_import, True),
-    (_in_named_class, True),
-    (_in_named_module, False),
-    (_in_class_spelled_alike, False),
-    (_in_class_nearby, False),
-    (_by_link, False),
+_CERTAIN_RULES = (
+    _as_key,
+    _as_variable,
+    _behind_alias,
+    _in_own_class,
+    _in_base_class,
+    _by_import,
+    _in_named_class,
 )
+_GUESSES = (_in_class_spelled_alike, _in_class_nearby, _by_link)
 
 
 def _members(graph: Linked, sought: _Sought, rows: Numbers, classes: Numbers) -> _Found:
@@ -270,11 +378,6 @@ def _shared_among_rivals(graph: Linked, row: Numbers, symbol: Numbers) -> Weight
     distinct = np.unique(pair_keys(row, place)) >> 32
     share: Weights = 1 / np.bincount(distinct)[row]
     return share
-
-
-def _class_around(graph: Linked, user: Numbers) -> Numbers:
-    own = graph.classes.named[user]
-    return np.where(own != NONE, own, graph.classes.of_member[user])
 
 
 def _as_class_name(variable: str) -> str:

@@ -74,7 +74,7 @@ def undo_renames(
             slot[row] = added[place, _word_for(origin)]
             qualifier[row], homes[row] = (NONE, NONE) if origin.word == NONE else (origin.module, origin.file)
     renamed = list(homes)
-    form[renamed] = form[renamed] & np.int8(UseForm.CALLED | UseForm.BASE) | np.int8(UseForm.RENAMED)
+    form[renamed] = form[renamed] & np.uint8(UseForm.CALLED | UseForm.BASE) | np.uint8(UseForm.RENAMED)
     new_files, new_words = np.array(list(added), np.int32).reshape(-1, 2).T
     uses = evolve(
         uses,

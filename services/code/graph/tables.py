@@ -51,7 +51,11 @@ class Files:
     sees_project: Mask
     implicit_self: Mask
     lists_imports: Mask
-    first_symbol: Numbers  # One longer than the other columns.
+    dot_reads_field: Mask
+    declares_types: Mask
+    is_misread: Mask
+    first_symbol: Numbers  # One longer than the other columns, like the next.
+    first_use: Numbers
 
 
 @frozen(eq=False)
@@ -68,6 +72,7 @@ class Symbols:
     is_test: Mask
     is_generated: Mask
     is_detail: Mask
+    is_field: Mask
     is_private: Mask
 
 
@@ -179,7 +184,7 @@ def flags_for(rows: Sequence[int] | Numbers, size: int) -> Mask:
 
 
 def has_form(forms: Numbers, any_of: UseForm) -> Mask:
-    return forms & np.int8(any_of) > 0
+    return forms & np.uint8(any_of) > 0
 
 
 def pair_keys(first: Numbers, second: Numbers) -> Numbers:

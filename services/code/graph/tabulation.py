@@ -25,7 +25,7 @@ from elbowroom.services.code.graph.tables import (
     Words,
     starts_of,
 )
-from elbowroom.services.code.parse.languages import Language, is_header, is_test
+from elbowroom.services.code.parse.languages import Language, is_header, is_test, languages
 from elbowroom.services.code.parse.outline import (
     BINDING_COLUMNS,
     FORM_BITS,
@@ -34,6 +34,7 @@ from elbowroom.services.code.parse.outline import (
     SYMBOL_COLUMNS,
     USE_COLUMNS,
     Outline,
+    SymbolKind,
     Trait,
 )
 
@@ -74,7 +75,8 @@ def tabulate(
     rows, columns = _join([each.symbols for each in outlines], len(SYMBOL_COLUMNS))
     word, owner, kind, traits, preamble_line, first_line, lines = np.ascontiguousarray(columns)
     file = each_file.repeat(rows)
-    files = evolve(files, first_symbol=starts_of(rows))
+    is_misread = np.array([each.is_misread for each in outlines], np.bool_)
+    files = evolve(files, first_symbol=starts_of(rows), is_misread=is_misread)
     symbols = Symbols(
         file=file,
         word=renumbered(word, rows),
@@ -86,12 +88,14 @@ def tabulate(
         is_test=files.is_test[file] | (traits & Trait.TEST > 0),
         is_generated=traits & Trait.GENERATED > 0,
         is_detail=traits & Trait.DETAIL > 0,
+        is_field=kind == SymbolKind.FIELD,
         is_private=(traits & Trait.PRIVATE > 0) & ~files.is_header[file],
     )
     rows, (user, length) = _join([each.runs for each in outlines], len(RUN_COLUMNS))
     user = np.where(user == NONE, NONE, user + files.first_symbol[:-1].repeat(rows)).repeat(length)
     rows, (packed, qualifier) = _join([each.uses for each in outlines], len(USE_COLUMNS))
-    form = packed.astype(np.int8) & np.int8(2**FORM_BITS - 1)
+    files = evolve(files, first_use=starts_of(rows))
+    form = packed.astype(np.uint8) & np.uint8(2**FORM_BITS - 1)
     slot = first_slot[:-1].repeat(rows) + (packed >> FORM_BITS)
     uses = Uses(slot, user, form, renumbered(qualifier, rows), each_file.repeat(words.slots), words.of_slot)
     rows, (*names, is_export) = _join([each.bindings for each in outlines], len(BINDING_COLUMNS))
@@ -196,6 +200,7 @@ def _tabulate_files(paths: Sequence[str], written_in: Sequence[Language], number
     modules = [
         package if stem in FOLDER_STEMS else stem for stem, package in zip(stems, packages, strict=True)
     ]
+    typed = {key: language.declares_types for key, language in languages().items()}
     return Files(
         is_test=np.array(list(map(is_test, written_in, paths)), np.bool_),
         is_named_for_tests=np.array([bool(_NAMED_FOR_TESTS.search(path)) for path in paths], np.bool_),
@@ -209,7 +214,11 @@ def _tabulate_files(paths: Sequence[str], written_in: Sequence[Language], number
         sees_project=np.array([language.visibility == "project" for language in written_in], np.bool_),
         implicit_self=np.array([language.implicit_self for language in written_in], np.bool_),
         lists_imports=np.array([language.lists_imports for language in written_in], np.bool_),
+        dot_reads_field=np.array([language.dot_reads_field for language in written_in], np.bool_),
+        declares_types=np.array([typed[language.key] for language in written_in], np.bool_),
+        is_misread=np.zeros(len(paths), np.bool_),
         first_symbol=np.zeros(len(paths) + 1, np.int32),
+        first_use=np.zeros(len(paths) + 1, np.int32),
     )
 
 

@@ -25,7 +25,11 @@ _STRING_OR_COMMENT = re.compile(
 )
 
 # These two read lowercased code, its strings and comments erased. A body is the blank or deeper lines.
-_FUNCTION = re.compile(rb"\n([ \t]*)(?:async )?def .*:[ \0]*(?P<body>(?:\n\1[ \t].*|\n[ \t\0]*$)+)", re.M)
+# A constructor's is never hidden, since it defines fields.
+_FUNCTION = re.compile(
+    rb"\n([ \t]*)(?:async )?def (?!__(?:post_)?init__).*:[ \0]*" rb"(?P<body>(?:\n\1[ \t].*|\n[ \t\0]*$)+)",
+    re.M,
+)
 
 # Each alternative starts with a literal, which makes the search several times faster than `\b` would.
 _NEEDS_GRAMMAR = re.compile(

@@ -13,7 +13,8 @@ import tree_sitter
 from tree_sitter import Node
 
 from elbowroom.services.code.parse.bodies import hide_bodies
-from elbowroom.services.code.parse.languages import languages
+from elbowroom.services.code.parse.declarations import DECLARATION_PARTS
+from elbowroom.services.code.parse.languages import Language, languages
 from elbowroom.services.code.parse.outline import FILE_NAME, SymbolKind
 from elbowroom.services.code.parse.preprocessor import hidden_conditionals, without_macros
 from elbowroom.services.code.parse.spans import Span, blank
@@ -24,9 +25,17 @@ _KINDS = {
     "type": SymbolKind.TYPE,
     "constant": SymbolKind.CONSTANT,
     "member": SymbolKind.CONSTANT,
+    "field": SymbolKind.FIELD,
+    "case": SymbolKind.TEST_BLOCK,
+    "suite": SymbolKind.TEST_BLOCK,
     "scope": None,
 }
-_SPANS = ("comment", "string", "literal", "code", "local", "import", "test", "annotation", "macro", "base")
+_SPANS = {"comment", "string", "literal", "code", "local", "import", "test", "annotation", "macro", "base"}
+
+# Looking up an enum's member takes as long as a call.
+_FIELD, _TEST_BLOCK = SymbolKind.FIELD, SymbolKind.TEST_BLOCK
+
+_Captures = dict[str, list[Node]]
 
 # One match is one imported or exported name. Each of these gets a span from it, empty if the part is absent.
 BINDING_PARTS = ("alias", "export", "original", "module", "default")
@@ -39,7 +48,7 @@ _MODULE_OBJECTS = (b"exports", b"module", b"window", b"this")
 
 @dataclass(slots=True)
 class Definition:
-    """A function, type, constant or scope in a source file. Positions are byte offsets."""
+    """A symbol or a scope in a source file. Positions are byte offsets."""
 
     kind: SymbolKind | None  # None for a scope.
     start: int
@@ -53,6 +62,7 @@ class Definition:
     qualifier: bytes = b""  # What stands between the owner and the name, such as Ruby's `self`.
     is_detail: bool = False
     is_unscoped: bool = False  # Code uses it without its owner, as it does a C enum's member or a C++ friend.
+    has_members: bool = False  # What is defined inside it is not local.
 
 
 def find_definitions(key: str, source: bytes) -> tuple[list[Definition], dict[str, list[Span]]]:
@@ -68,11 +78,32 @@ def find_definitions(key: str, source: bytes) -> tuple[list[Definition], dict[st
     if language.macros:
         source = without_macros(source)
     tree = _parse_around_bodies(parser, source, spans) if language.hides_bodies else parser.parse(source)
-    named: dict[int, tuple[int, dict[str, list[Node]]]] = {}
-    for pattern, captures in tree_sitter.QueryCursor(query).matches(tree.root_node):
-        if "module" in captures or "original" in captures:
-            for part in BINDING_PARTS:
-                spans[part].append(captures[part][0].byte_range if part in captures else (0, 0))
+    if tree.root_node.has_error:
+        spans["error"].append(tree.root_node.byte_range)
+    named = _sort_matches(tree_sitter.QueryCursor(query).matches(tree.root_node), spans)
+    imports = {start for start, _ in spans["import"]}
+    found = [_define(captures, source) for captures in named]
+    found.sort(key=lambda definition: (definition.start, -definition.end, definition.name_span))
+    builtins = re.compile(language.builtins.encode())
+    is_local = _inside(spans["local"])
+    kept = _nest(
+        language, [each for each in found if each.name and each.start not in imports and not is_local(each)]
+    )
+    # `self.total = 0` is a use of the field, except where it defines it. A block's title may be any code.
+    spans["name"] = [each.name_span for each in found if each.kind not in (_FIELD, _TEST_BLOCK)]
+    spans["name"] += [each.name_span for each in kept if each.kind is _FIELD]
+    if language.file_owners:
+        for definition in kept:
+            if definition.owner.decode(errors="replace") in language.file_owners:
+                definition.owner = FILE_NAME.encode()
+    return [each for each in kept if not builtins.fullmatch(each.name)], spans
+
+
+def _sort_matches(matches: list[tuple[int, _Captures]], spans: dict[str, list[Span]]) -> list[_Captures]:
+    """Adds what a query captured to `spans`, and returns the first pattern's match for each defined name."""
+    named: dict[int, tuple[int, _Captures]] = {}
+    for match in matches:
+        pattern, captures = match
         for capture, nodes in captures.items():
             if capture in _SPANS:
                 for node in nodes:
@@ -80,18 +111,11 @@ def find_definitions(key: str, source: bytes) -> tuple[list[Definition], dict[st
             elif capture == "name":
                 at = nodes[0].start_byte
                 if at not in named or pattern < named[at][0]:
-                    named[at] = pattern, captures
-    imports = {start for start, _ in spans["import"]}
-    found = [_define(captures, source) for _, captures in named.values()]
-    found.sort(key=lambda definition: (definition.start, -definition.end, definition.name_span))
-    spans["name"] = [each.name_span for each in found]
-    builtins = re.compile(language.builtins.encode())
-    is_local = _inside(spans["local"])
-    kept = _nest([each for each in found if each.name and each.start not in imports and not is_local(each)])
-    for definition in kept:
-        if definition.owner.decode(errors="replace") in language.file_owners:
-            definition.owner = FILE_NAME.encode()
-    return [each for each in kept if not builtins.fullmatch(each.name)], spans
+                    named[at] = match
+        if "variable" in captures or "module" in captures or "original" in captures:
+            for part in DECLARATION_PARTS if "variable" in captures else BINDING_PARTS:
+                spans[part].append(captures[part][0].byte_range if part in captures else (0, 0))
+    return [captures for _, captures in named.values()]
 
 
 @cache
@@ -121,32 +145,43 @@ def _inside(spans: list[Span]) -> Callable[[Definition], bool]:
     return lambda definition: definition.start < furthest[bisect_left(spans, (definition.start,))]
 
 
-def _define(captures: dict[str, list[Node]], source: bytes) -> Definition:
-    capture = next(capture for capture in captures if capture in _KINDS)
-    node = captures[capture][0]
-    name_node = _declared_name(captures["name"][0])
-    name = source[name_node.start_byte : name_node.end_byte].lstrip(b":")  # Ruby writes `attr_reader :total`.
-    name_start = name_node.end_byte - len(name)
+def _define(captures: _Captures, source: bytes) -> Definition:
+    (capture,) = _KINDS.keys() & captures
+    kind, node, name_node = _KINDS[capture], captures[capture][0], captures["name"][0]
+    is_compound = name_node.named_child_count and kind is not _TEST_BLOCK
+    if is_compound:
+        name_node = _declared_name(name_node)
+    name_start, name_end = name_node.byte_range
+    name = source[name_start:name_end].lstrip(b":")  # Ruby writes `attr_reader :total`.
+    name_start = name_end - len(name)
+    if kind is _FIELD and name.endswith((b":", b" ", b"\n")):  # Elixir writes `defstruct total: 0`.
+        name = name.rstrip(b": \n")
+        name_end = name_start + len(name)
     owner = b""
     if "owner" in captures:
         owner = captures["owner"][0].text or b""
-    elif name_node.named_child_count or _MODULE_PATH.fullmatch(name):
+    elif (is_compound and name_node.named_child_count) or (b"." in name and _MODULE_PATH.fullmatch(name)):
         *qualifiers, name = _QUALIFIER.split(_TYPE_ARGUMENTS.sub(b"", name))
         if qualifiers and qualifiers[-1] not in _MODULE_OBJECTS:
             owner = qualifiers[-1]
+    start, end = node.byte_range
+    head_end = name_end if kind is _FIELD and "last" not in captures else _head_end(node, captures)
+    if "body" in captures:
+        end = max(end, captures["body"][-1].end_byte)
     return Definition(
-        kind=_KINDS[capture],
-        start=name_start if node == name_node else node.start_byte,
-        end=max(each.end_byte for each in (node, *captures.get("body", ()))),
-        head_end=_head_end(node, captures),
-        prefixes=[prefix.byte_range for prefix in captures.get("prefix", ())],
-        name_span=(name_start, name_node.end_byte),
-        name=name,
-        owner=owner,
-        names_its_owner=bool(owner),
-        qualifier=b"".join(each.text or b"" for each in captures.get("qualifier", ())),
-        is_detail=capture == "member",
-        is_unscoped="unscoped" in captures,
+        kind,
+        name_start if node == name_node else start,
+        end,
+        head_end,
+        [prefix.byte_range for prefix in captures["prefix"]] if "prefix" in captures else [],
+        (name_start, name_end),
+        name,
+        owner,
+        bool(owner) and kind is not _FIELD,
+        captures["qualifier"][0].text or b"" if "qualifier" in captures else b"",
+        capture in ("member", "field"),
+        "unscoped" in captures,
+        capture in ("type", "scope", "suite"),
     )
 
 
@@ -157,25 +192,34 @@ def _declared_name(node: Node) -> Node:
     return node
 
 
-def _head_end(node: Node, captures: dict[str, list[Node]]) -> int:
+def _head_end(node: Node, captures: _Captures) -> int:
     if "last" in captures:
         return captures["last"][0].end_byte
     body = captures["body"][0] if "body" in captures else node.child_by_field_name("body")
     return node.end_byte if body is None else body.start_byte
 
 
-def _nest(definitions: list[Definition]) -> list[Definition]:
+def _nest(language: Language, definitions: list[Definition]) -> list[Definition]:
     """Gives each member the name of what encloses it, and drops whatever is local."""
+    constructors = {name.encode() for name in language.constructors}
     kept = []
+    fields = set()
     around: list[Definition] = []
     for definition in definitions:
         while around and around[-1].end <= definition.start:
             around.pop()
         if around and around[-1].start != definition.start:
-            if around[-1].kind in (SymbolKind.FUNCTION, SymbolKind.CONSTANT):
+            outer = around[-1]
+            if not (outer.has_members or (definition.kind is _FIELD and outer.name in constructors)):
                 continue
             if definition.is_detail or not definition.is_unscoped:
-                definition.owner = definition.owner or around[-1].name
-        around.append(definition)
+                is_class = outer.has_members and outer.kind is not _TEST_BLOCK
+                definition.owner = definition.owner or (outer.name if is_class else outer.owner)
+        if definition.kind is not _FIELD:
+            around.append(definition)
+        elif definition.owner and (definition.owner, definition.name) not in fields:
+            fields.add((definition.owner, definition.name))
+        else:
+            continue
         kept.append(definition)
     return kept

@@ -64,8 +64,15 @@ class Language(NamedTuple):
     lists_imports: bool = False
     package_stem: str = ""
     bare_calls: bool = False
+    constructors: Sequence[str] = ()
+    dot_reads_field: bool = False
     word_characters: str = "$"
     quotes: str = "\"'`"
+
+    @property
+    def declares_types(self) -> bool:
+        """Whether the query captures variables and their types."""
+        return "@variable" in self.query
 
 
 # This stands for a language in the files that are searched but not parsed, which `documents.py` lists.

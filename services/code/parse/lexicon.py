@@ -1,75 +1,67 @@
-"""Splits code into words, and numbers them. Only byte operations touch the text, so it is fast."""
+"""Splits code into uses of words, and numbers the words."""
 
 import string
+from array import array
 from collections import defaultdict
 from functools import cache
-from itertools import chain, count
+from itertools import count
 from struct import Struct
+from typing import NamedTuple
 
+from elbowroom.native.source_text import scan_uses
 from elbowroom.services.code.parse.languages import Language
 from elbowroom.services.code.parse.outline import FORM_BITS, NONE, SELF, SUPER, UseForm
 
-# Each keeps the text's length. A range or a spread qualifies nothing; `!(` calls a Rust macro.
-_RESPELLINGS = (
-    (b"..", b"  "),
-    (b"->", b".."),
-    (b"::", b".."),
-    (b"?.", b".."),
-    (b"!.", b".."),
-    (b"!(", b"( "),
-    (b"super().", b"super..."),
-)
-
 # Arithmetic on a flag is twenty times slower than on an integer.
-_MEMBER, _CALLED, _IMPORTED = int(UseForm.MEMBER), int(UseForm.CALLED), int(UseForm.IMPORTED)
-_CHAINED = int(UseForm.CHAINED)
+_CALLED, _IMPORTED = int(UseForm.CALLED), int(UseForm.IMPORTED)
 
-# A row of `USE_COLUMNS`. Uses travel packed, since bytes remember their hash and join fast.
+# A row of `USE_COLUMNS`.
 USE = Struct("ii")
 
 
-class Lexicon(dict[bytes, list[bytes]]):
-    """Numbers the words of one file. As a mapping, it turns a token such as `cart.total(` into its uses."""
+class ScannedCode(NamedTuple):
+    """The words and uses of some code, as `Outline` describes them, and a table of their occurrences."""
 
-    def __init__(self, language: Language) -> None:
-        self.words: dict[bytes, int] = defaultdict(count().__next__)
+    words: list[bytes]
+    uses: bytes
+    runs: bytes
+    receivers: bytes
+    use_lines: bytes
+    starts: bytes
+    ends: bytes  # After any brackets that follow the word.
+    used: bytes
+
+
+def scan(language: Language, code: bytes, source: bytes, regions: bytes = b"") -> ScannedCode:
+    """Finds the uses in `code`, which is `source` with all else erased.
+
+    `regions` has rows of a symbol and the offsets between which it is the user, outermost first.
+    """
+    receivers = {word.encode(): SELF for word in language.self_words}
+    receivers |= {word.encode(): SUPER for word in language.super_words}
+    is_word = _keeping(language.word_characters, 0)
+    operator, form = language.method_operator.encode(), _CALLED * language.bare_calls
+    return ScannedCode._make(scan_uses(code, source, regions, is_word, operator, form, receivers))
+
+
+class Lexicon:
+    """Numbers the words of one file, starting with those of its scanned code."""
+
+    def __init__(self, language: Language, scanned: list[bytes]) -> None:
+        self.words: dict[bytes, int] = defaultdict(count(len(scanned)).__next__, zip(scanned, count()))
         self._language = language
-        self._only_words = _keeping(language.word_characters)
-        self._form = _CALLED if language.bare_calls else 0
-        self._receivers = {word.encode(): SELF for word in language.self_words}
-        self._receivers |= {word.encode(): SUPER for word in language.super_words}
+        self._only_words = _keeping(language.word_characters, ord(" "))
 
-    def __missing__(self, token: bytes) -> list[bytes]:
-        uses = self[token] = []
-        path = token.rstrip(b"(")
-        *qualifiers, last = path.split(b".")
-        form, qualifier = self._form, NONE
-        for spelling in qualifiers:
-            if spelling:
-                word = self.words[spelling]
-                uses.append(USE.pack(word << FORM_BITS | form, qualifier))
-                if form & _MEMBER:
-                    form, qualifier = form | _CHAINED, word
-                else:
-                    qualifier = self._receivers.get(spelling, word)
-            form |= _MEMBER
-        if last:
-            uses.append(USE.pack(self.words[last] << FORM_BITS | form | _CALLED * (path != token), qualifier))
-        return uses
-
-    def simplify(self, code: bytearray) -> bytearray:
-        """Blanks out all but the words, the dots before them and the brackets after. Offsets are kept."""
-        for written, meant in _RESPELLINGS:
-            # Most are absent, which one of their bytes shows ten times faster than a search for both.
-            if written[0] in code and chr(written[0]) not in self._language.word_characters:
-                code = code.replace(written, meant)
-        code = code.replace(self._language.method_operator.encode(), b".")
-        return code.translate(_keeping(self._language.word_characters + ".("))
-
-    def uses_in(self, simplified: bytearray) -> list[bytes]:
-        """Returns the distinct uses in text that has been through `simplify`."""
-        tokens = dict.fromkeys(bytes(simplified).replace(b"(", b"( ").split())
-        return list(dict.fromkeys(chain.from_iterable(map(self.__getitem__, tokens))))
+    def last_use_in(self, code: bytes) -> tuple[int, int] | None:
+        """Returns the row of `USE_COLUMNS` for the last word of a name such as `shop.Cart`."""
+        scanned = scan(self._language, code, code)
+        if not scanned.used:
+            return None
+        packed, qualifier = USE.unpack_from(scanned.uses, USE.size * array("i", scanned.used)[-1])
+        word, form = divmod(packed, 2**FORM_BITS)
+        if qualifier > NONE:
+            qualifier = self.words[scanned.words[qualifier]]
+        return self.words[scanned.words[word]] << FORM_BITS | form, qualifier
 
     def imports_in(self, statement: bytes) -> list[bytes]:
         """Returns a use for every word of an import, even in a string: `./http-client` names a module."""
@@ -83,7 +75,7 @@ class Lexicon(dict[bytes, list[bytes]]):
 
 
 @cache
-def _keeping(characters: str) -> bytes:
-    """Returns a translation table that blanks all but identifier bytes and `characters`."""
+def _keeping(characters: str, filler: int) -> bytes:
+    """Returns a translation table that puts `filler` for all but identifier bytes and `characters`."""
     kept = (string.ascii_letters + string.digits + "_" + characters).encode()
-    return bytes(byte if byte in kept or byte >= 0x80 else ord(" ") for byte in range(256))
+    return bytes(byte if byte in kept or byte >= 0x80 else filler for byte in range(256))

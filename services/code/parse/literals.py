@@ -31,7 +31,7 @@ def mark_strings(source: bytes, strings: Iterable[Span], literals: Iterable[Span
     return marked
 
 
-def hide_strings(marked: bytes | bytearray, quotes: str) -> bytes | bytearray:
+def hide_strings(marked: bytes, quotes: str) -> bytes:
     """Replaces each string in a part of a marked source by `HIDDEN`. Each of `quotes` opens a string."""
     if not _NOT_PLAIN.search(marked):
         return marked
@@ -40,7 +40,7 @@ def hide_strings(marked: bytes | bytearray, quotes: str) -> bytes | bytearray:
 
 def _replacement(match: re.Match[bytes]) -> bytes:
     is_empty = len(match[0]) == 2 and match[0][0] in _QUOTES and match[0][0] == match[0][1]
-    return bytes(match[0]) if is_empty or match["character"] else HIDDEN.encode()
+    return match[0] if is_empty or match["character"] else HIDDEN.encode()
 
 
 @cache

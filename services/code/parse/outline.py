@@ -21,6 +21,8 @@ class SymbolKind(IntEnum):
     FUNCTION = 0
     TYPE = 1
     CONSTANT = 2
+    FIELD = 3  # It owns no text: its lines and what they use belong to its class, or to a constructor.
+    TEST_BLOCK = 4  # Such as `it("adds", …)`. Its name is its title, which no code can refer to.
 
 
 class UseForm(IntFlag):
@@ -32,6 +34,7 @@ class UseForm(IntFlag):
     BASE = 8  # A type derives from it.
     CHAINED = 16  # Its qualifier is itself a member, as in `self.store.save`.
     RENAMED = 32  # The code spells an alias for it. Only the graph can tell.
+    PATH = 64  # After a double colon.
 
 
 class Trait(IntFlag):
@@ -43,11 +46,12 @@ class Trait(IntFlag):
     DETAIL = 8  # An enum's member or an attribute, which its type's line stands for in an overview.
 
 
-FORM_BITS = 5
+FORM_BITS = 7
 SYMBOL_COLUMNS = ("word", "owner", "kind", "traits", "preamble_line", "first_line", "lines")
 USE_COLUMNS = ("word_and_form", "qualifier")
 RUN_COLUMNS = ("user", "length")
 BINDING_COLUMNS = ("alias", "original", "module", "is_export")
+DECLARATION_COLUMNS = ("holder", "origin")
 
 
 class Outline(NamedTuple):
@@ -62,6 +66,12 @@ class Outline(NamedTuple):
     `bindings` has rows of `BINDING_COLUMNS`, one for each name that the file imports or exports. An `alias`
     of `NONE` is a wildcard, an `original` of `NONE` the whole module, and a `module` of `NONE` this file.
     `subtypes` has the word of the type that makes each `BASE` use.
+
+    The next three are read for one file at a time, and number its uses from 0. They omit imports and bases,
+    which come last. `receivers` has for each use the one before its dot, or for the key in `Cart(size=1)` the
+    one before its bracket, or `NONE`. `use_lines` has each line's number, negated, and then the uses on it.
+    `declarations` has rows of `DECLARATION_COLUMNS`: `holder` gets its type from the use `origin`, which may
+    be `NONE`. A holder is the use that declares a variable, or the complement (`~`) of a symbol.
 
     `terms` holds the search terms of each symbol's text in turn, and then those of the rest of the file.
     `passages` says how many belong to each of those texts. Both are arrays of 32-bit integers too.
@@ -78,4 +88,8 @@ class Outline(NamedTuple):
     passages: bytes = b""
     bindings: bytes = b""
     subtypes: bytes = b""
+    receivers: bytes = b""
+    use_lines: bytes = b""
+    declarations: bytes = b""
+    is_misread: bool = False  # It is not UTF-8, and that may have hidden some of its symbols.
     skipped_because: str = ""

@@ -42,7 +42,7 @@ def bases_in(
     for start, end in spans:
         earlier = (definitions[index] for index in reversed(range(bisect_right(starts, start))))
         subtype = next((definition for definition in earlier if definition.end >= end), None)
-        uses = lexicon.uses_in(lexicon.simplify(bytearray(_ARGUMENTS.sub(b"", source[start:end]))))
-        if uses and subtype and subtype.kind in (SymbolKind.TYPE, None):
-            word_and_form, qualifier = USE.unpack(uses[-1])
+        use = lexicon.last_use_in(_ARGUMENTS.sub(b"", source[start:end]))
+        if use and subtype and subtype.kind in (SymbolKind.TYPE, None):
+            word_and_form, qualifier = use
             yield lexicon.word_for(subtype.name), USE.pack(word_and_form | UseForm.BASE, qualifier)

@@ -30,6 +30,8 @@ def signature(language: Language, kind: SymbolKind, before: str, owner: str, res
         rest = rest[
             : next((at for at, mark, depth in _punctuation(rest) if mark in "{=" and not depth), None)
         ]
+    if kind is SymbolKind.FIELD and "=" in before:  # As in `var width = 80, height`.
+        before = ""
     if "{" in rest:
         rest = _without_blocks(rest, kind)
     if language.conditionals:

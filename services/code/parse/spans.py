@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from elbowroom.native.source_text import fill
+
 Span = tuple[int, int]
 
 # Stands in for a comment's bytes, so that offsets hold and a signature can drop them.
@@ -20,11 +22,7 @@ def blank(source: bytes, spans: Iterable[Span]) -> bytes:
 
 def erase(source: bytes | bytearray, spans: Iterable[Span], filler: bytes = ERASED) -> bytearray:
     """Replaces every byte of the spans by `filler`, line breaks included."""
-    erased = bytearray(source)
-    with memoryview(erased) as view:  # A view takes bytes as they are, where the array would copy them first.
-        for start, end in spans:
-            view[start:end] = filler * (end - start)
-    return erased
+    return fill(source, list(spans), filler)
 
 
 def gaps(spans: Iterable[Span], length: int) -> Iterator[Span]:

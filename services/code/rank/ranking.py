@@ -1,6 +1,6 @@
 """Decides the order in which symbols get a place in the map."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum, auto
 from functools import cached_property
 
@@ -9,23 +9,15 @@ from attrs import Factory, frozen
 
 from elbowroom.services.code.graph.history import CommitHistory
 from elbowroom.services.code.graph.implementations import implementations_of
-from elbowroom.services.code.graph.neighbours import (
-    callees_of,
-    callers_of,
-    files_using,
-    may_call,
-    with_members,
-)
+from elbowroom.services.code.graph.neighbours import Usage, callees_of, with_members
+from elbowroom.services.code.graph.references import CONFIDENT
 from elbowroom.services.code.graph.symbols import Graph
-from elbowroom.services.code.graph.tables import Mask, Numbers, Weights, totals
+from elbowroom.services.code.graph.tables import Mask, Numbers, Weights, flags_for, totals
 from elbowroom.services.code.parse.outline import SymbolKind
 from elbowroom.services.code.rank.affinity import affinity
 from elbowroom.services.code.rank.seeds import Seeds
 from elbowroom.services.code.rank.surface import surface_of
 from elbowroom.services.code.search.matches import Matches
-
-# A link with less confidence than this is not called a caller or a callee.
-_CONFIDENT = 0.3
 
 # A seed with no more neighbours than this widens to its file and to two hops.
 _WEAKLY_CONNECTED = 3
@@ -74,6 +66,9 @@ class Tier(IntEnum):
     RELATED = auto()
 
 
+_CALLING = (Tier.CALLER, Tier.TEST, Tier.POSSIBLE_CALLER)
+
+
 @frozen(eq=False)
 class Ranking:
     """The symbols that a map may show, best first. It takes a prefix of `order`, and prints it by `tier`."""
@@ -90,10 +85,29 @@ class Ranking:
         return sizes
 
 
+@frozen(eq=False)
+class _LinesOfUse(Mapping[int, Sequence[int]]):
+    """The lines where each caller uses a seed. They are read only for the rows that a map shows."""
+
+    _tier: Numbers
+    _usages: Sequence[Usage]
+
+    def __getitem__(self, symbol: int) -> Sequence[int]:
+        if self._tier[symbol] not in _CALLING:
+            raise KeyError(symbol)
+        return next(filter(None, (usage.lines_in(symbol) for usage in self._usages)), ())
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(np.flatnonzero(np.isin(self._tier, _CALLING)).tolist())
+
+    def __len__(self) -> int:
+        return int(np.isin(self._tier, _CALLING).sum())
+
+
 def rank_globally(graph: Graph, excluded: Mask) -> Ranking:
-    """Ranks symbols by importance, spread over many files, with room for the public API and tests last."""
+    """Ranks symbols by importance, spread over many files, with room for the API; tests and fields last."""
     score = graph.importance / _rank_in_file(graph, graph.importance) ** _DECAY_GLOBALLY
-    order = np.lexsort((-score, graph.symbols.is_test))
+    order = np.lexsort((-score, graph.symbols.is_test, graph.symbols.is_field))
     place = np.empty(len(order))
     place[order] = np.arange(len(order))
     surface = surface_of(graph)
@@ -131,25 +145,27 @@ def rank_around(
     is_anchored_file = _mask(len(graph.paths), [*seeds.files, *symbols.file[anchored]])
     is_product = wanted & (~symbols.is_test | seeded | (graph.files.is_test & is_anchored_file)[symbols.file])
 
-    calls_named = callers_of(graph, named)
+    of_named, of_files = Usage(graph, named), Usage(graph, in_named_file & ~symbols.is_field)
+    calls_named = of_named.callers
+    calls_changed = Usage(graph, changed).callers if anchored.any() else calls_named
     to_named = np.maximum(calls_named, callees_of(graph, members))
-    calls = np.maximum(calls_named, callers_of(graph, in_named_file))
+    calls = np.maximum(calls_named, of_files.callers)
     closeness = np.maximum.reduce([to_named, calls, callees_of(graph, in_named_file)]) * ~seeded
-    near = (closeness >= _CONFIDENT) & is_product
+    near = (closeness >= CONFIDENT) & is_product
     widened = np.zeros_like(seeded)
     if np.count_nonzero(near) <= _WEAKLY_CONNECTED:
-        second_hop = np.maximum(callees_of(graph, near), callers_of(graph, near)) >= _CONFIDENT
-        widened = (seed_files[symbols.file] | second_hop) & is_product
+        second_hop = np.maximum(callees_of(graph, near), Usage(graph, near).callers) >= CONFIDENT
+        widened = (seed_files[symbols.file] | second_hop) & is_product & ~symbols.is_field
     tier = np.select(
         [
             anchored,
             changed,
             seeded,
-            (callers_of(graph, changed) >= _CONFIDENT) & ~is_product,
+            (calls_changed >= CONFIDENT) & ~is_product,
             implementations_of(graph, named),
-            calls >= _CONFIDENT,
-            closeness >= _CONFIDENT,
-            may_call(graph, named),
+            calls >= CONFIDENT,
+            closeness >= CONFIDENT,
+            flags_for(graph.users[of_named.possible], len(named))[: len(named)],
             widened,
         ],
         [
@@ -176,6 +192,7 @@ def rank_around(
     share = _share_of_file(graph, closeness, similarity)
     score = odds[symbols.file] * share
     score[in_named_file & (share < 1)] *= _MORE_OF_SEED_FILE
+    score[symbols.is_field & ~members] = 0  # Its class's row says enough.
     score[~is_product] *= 0.02
     score[(graph.files.is_peripheral & ~seed_files)[symbols.file] | symbols.is_generated] *= 0.4
     if matches:
@@ -190,9 +207,9 @@ def rank_around(
         | (tier == Tier.MATCH)
         | _best((tier == Tier.TEST) & wanted, score, _TESTS_OF_CHANGES)
         | _best(tier == Tier.SEED, score, _SEED_MEMBERS)
-        | (near & (to_named >= _CONFIDENT))
+        | (near & (to_named >= CONFIDENT))
         | _best(near, score, _FILE_NEIGHBOURS)
-        | _best_tests(graph, (calls_named >= _CONFIDENT) & ~is_product & wanted, similarity)
+        | _best_tests(graph, (calls_named >= CONFIDENT) & ~is_product & wanted, similarity)
         | _best((tier == Tier.IMPLEMENTATION) & is_product, score, _IMPLEMENTATIONS)
         | _best((tier == Tier.POSSIBLE_CALLER) & is_product, score, _POSSIBLE_CALLERS)
         | _best(tier == Tier.WIDENED, score, _WIDENED)
@@ -202,8 +219,8 @@ def rank_around(
         outright, np.where(np.isin(tier, (Tier.IMPLEMENTATION, Tier.CALLER)), Tier.CALLEE, tier), Tier.RELATED
     )
     order = np.lexsort((-score, turn))
-    calling_files = [file for file in _using_outside_symbols(graph, named, calls_named) if not excluded[file]]
-    return Ranking(order[wanted[order]], tier, calling_files)
+    calling_files = [file for file in _using_outside_symbols(of_named) if not excluded[file]]
+    return Ranking(order[wanted[order]], tier, calling_files, _LinesOfUse(tier, (of_named, of_files)))
 
 
 def _share_of_file(graph: Graph, closeness: Weights, similarity: Weights) -> Weights:
@@ -218,6 +235,7 @@ def _share_of_file(graph: Graph, closeness: Weights, similarity: Weights) -> Wei
     )
     merit[symbols.kind == SymbolKind.TYPE] *= 0.7
     merit[symbols.is_test] *= 0.1
+    merit[symbols.is_field] *= 0.01
     share = merit / totals(symbols.file, merit)[symbols.file]
     return np.where(_rank_in_file(graph, merit) == 1, 1, share * _FURTHER_LINES)
 
@@ -232,13 +250,14 @@ def _best_tests(graph: Graph, callers: Mask, similarity: Weights) -> Mask:
     return _best(callers, callers_in_file * (similarity + 0.1), _TEST_CALLERS)
 
 
-def _using_outside_symbols(graph: Graph, named: Mask, calls: Weights) -> list[int]:
+def _using_outside_symbols(usage: Usage) -> list[int]:
     """Lists the files that use a named seed only at top level, which no line of a map can show.
 
-    Examples are a script, a table of routes and a `describe` block.
+    Examples are a script and a table of routes.
     """
-    files = files_using(graph, named) >= _CONFIDENT
-    files[graph.symbols.file[named | (calls >= _CONFIDENT)]] = False
+    graph = usage.graph
+    files = usage.files >= CONFIDENT
+    files[graph.symbols.file[usage.chosen | (usage.callers >= CONFIDENT)]] = False
     return sorted(np.flatnonzero(files).tolist(), key=lambda file: bool(graph.files.is_test[file]))
 
 

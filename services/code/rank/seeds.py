@@ -14,7 +14,7 @@ from elbowroom.protocol.text import unescape
 from elbowroom.services.code.graph.lines import symbols_at
 from elbowroom.services.code.graph.symbols import Graph
 from elbowroom.services.code.graph.tables import Mask
-from elbowroom.services.code.parse.outline import NONE
+from elbowroom.services.code.parse.outline import NONE, SymbolKind
 
 _NEAR_MATCHES = 4
 
@@ -37,6 +37,7 @@ class Seeds:
     unresolved: list[str] = Factory(list)
     in_ranges: list[int] = Factory(list)  # Those of `symbols` that a range of lines gave.
     changed: list[int] = Factory(list)
+    namesakes: list[int] = Factory(list)  # Fields that a bare name was not taken to mean.
 
     def __bool__(self) -> bool:
         return bool(self.symbols or self.files or self.changed)
@@ -52,11 +53,14 @@ def resolve(graph: Graph, root: str, anchors: Sequence[str], excluded: Mask) -> 
         name = anchor.strip().strip("`").removesuffix("()")
         if selector := _SELECTOR.fullmatch(name):
             name = ".".join(filter(None, selector.groups()))
-        if symbols := _named(graph, name) or _qualified(graph, name):
-            symbols = [symbol for symbol in symbols if not excluded[graph.symbols.file[symbol]]] or symbols
-            seeds.symbols.extend(
-                [symbol for symbol in symbols if not graph.symbols.is_test[symbol]] or symbols
-            )
+        if symbols := _preferred(graph, _named(graph, name), excluded):
+            # A field's readers must not pass for the callers of a function with the same name.
+            fields = [symbol for symbol in symbols if graph.symbols.is_field[symbol]]
+            is_ambiguous = len(fields) < len(symbols)
+            seeds.symbols.extend(sorted({*symbols} - {*fields}) if is_ambiguous else fields)
+            seeds.namesakes.extend(fields if is_ambiguous else ())
+        elif symbols := _preferred(graph, _qualified(graph, name), excluded):
+            seeds.symbols.extend(symbols)
         elif files := _at_path(graph, root, anchor) or _at_path(graph, root, unescape(name)):
             _add_files(graph, seeds, [file for file in files if not excluded[file]] or files, name)
         else:
@@ -68,7 +72,8 @@ def near_matches(graph: Graph, anchor: str) -> list[str]:
     """Suggests the most important names that contain the anchor's words, or else ones spelled like it."""
     wanted = os.path.basename(anchor.strip())[:100].lower()
     known: dict[str, str] = {}
-    for name in graph.names_of(np.lexsort((-graph.importance, graph.symbols.is_test)).tolist()):
+    order = np.lexsort((-graph.importance, graph.symbols.is_test))
+    for name in graph.names_of(order[graph.symbols.kind[order] != SymbolKind.TEST_BLOCK].tolist()):
         known.setdefault(name.lower(), name)
     if "." in wanted:
         known |= {os.path.basename(path).lower(): path for path in reversed(graph.paths)}
@@ -76,6 +81,12 @@ def near_matches(graph: Graph, anchor: str) -> list[str]:
     is_qualified = last != wanted and len(last) > 3
     alike = _alike(wanted, known) or (_alike(last, known) if is_qualified else [])
     return [known[match] for match in alike]
+
+
+def _preferred(graph: Graph, symbols: list[int], excluded: Mask) -> list[int]:
+    """Drops the symbols in excluded files, and then those in tests, unless none would be left."""
+    symbols = [symbol for symbol in symbols if not excluded[graph.symbols.file[symbol]]] or symbols
+    return [symbol for symbol in symbols if not graph.symbols.is_test[symbol]] or symbols
 
 
 def _add_files(graph: Graph, seeds: Seeds, files: list[int], anchor: str) -> None:

@@ -2,14 +2,14 @@
 
 import pytest
 
-from elbowroom.services.code.graph.neighbours import callees_of, callers_of, may_call
+from elbowroom.services.code.graph.neighbours import Usage, callees_of
 from tests.support.repository import index_of, map_of
 from tests.support.symbols import names_where, seeded
 
 
 def callers(files, seed):
     graph = index_of(files).graph
-    return names_where(graph, callers_of(graph, seeded(graph, seed)) >= 0.3)
+    return names_where(graph, Usage(graph, seeded(graph, seed)).callers >= 0.3)
 
 
 LEVY = {"shop/tax.py": "def compute_levy(x): pass", "other/tax.py": "def compute_levy(x): pass"}
@@ -292,7 +292,7 @@ def test_a_call_on_self_or_super_means_the_nearest_class_that_has_the_method():
 def test_a_call_that_may_reach_an_override_is_possible():
     source = "class Base:\n  def save(self): pass\n  def run(self): self.save()\n"
     graph = index_of({"a.py": source + "class A(Base):\n  def save(self): pass"}).graph
-    assert names_where(graph, may_call(graph, seeded(graph, "A.save"))) == ["run"]
+    assert list(graph.names_of(graph.users[Usage(graph, seeded(graph, "A.save")).possible])) == ["run"]
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ SIGNATURES = {
     "an object as a base's argument": (
         ".kt",
         "class Cart : Store(1, object : Log { val level = 2 })",
-        ["class Cart : Store(1, object : Log {…})"],
+        ["class Cart : Store(1, object : Log {…})", "val Cart.level"],
     ),
     "Objective-C in a header": (
         ".h",

@@ -200,7 +200,7 @@ def test_files_that_use_a_seed_outside_any_symbol_are_named_and_those_that_only_
         "routes.ts": 'import { cartTotal } from "./cart"\napp.get("/total", cartTotal)',
         "index.ts": 'export { cartTotal } from "./cart"',
     }
-    assert labels_in(map_of(files, "cartTotal")) == ["[used at the top level of routes.ts, cart.spec.ts]"]
+    assert labels_in(map_of(files, "cartTotal")) == ["[1 caller]", "[used at the top level of routes.ts]"]
 
 
 def test_a_related_file_is_shown_by_the_symbol_most_like_the_seed():

@@ -1,0 +1,9 @@
+"""The loops over source text: those in C if they were built, and else those in `plain_text`."""
+
+try:
+    from elbowroom.native import _text as loops
+except ImportError:
+    from elbowroom.native import plain_text as loops  # type: ignore[no-redef]
+
+fill = loops.fill
+scan_uses = loops.scan_uses
