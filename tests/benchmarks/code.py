@@ -9,8 +9,8 @@ import random
 import shutil
 import subprocess
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -26,16 +26,16 @@ from tests.benchmarks.measure import (
     milliseconds,
     print_table,
     resident_bytes,
+    resident_bytes_with_children,
     run,
     seconds_for,
     side_by_side,
 )
 from tests.support.daemon import Daemon
 from tests.support.home import private_home
-from tests.support.processes import children_of
 
 SEEDS = 9
-EDITS = 3
+EDITS = 5
 SIZES = (3_000, 30_000)
 
 # Every file defines these, as every file of a real project defines `get` or `run`.
@@ -60,26 +60,14 @@ def finish_indexing(ask):
 
 
 def peak_while(pid, action):
-    """The most that a process and its children held at once, with shared pages counted in each."""
+    """The most that a process and its descendants held at once."""
     peak = 0
     with ThreadPoolExecutor() as threads:
         work = threads.submit(action)
-        while wait([work], timeout=0.05).not_done:
-            with suppress(subprocess.CalledProcessError):  # A child ended meanwhile.
-                peak = max(peak, sum(map(resident_bytes, [pid, *children_of(pid)])))
+        while wait([work], timeout=0.2).not_done:
+            peak = max(peak, resident_bytes_with_children(pid))
         work.result()
     return peak
-
-
-def first_index_against(project, earlier):
-    """The median ratio of a first map's time to that of an `earlier` release's command."""
-
-    def cold(command):
-        with private_home():
-            return run([command, "map", project]).seconds
-
-    ratio = median(cold(ELBOWROOM) / cold(earlier) for _ in range(3))
-    print(f"\nThe first index takes {ratio:.2f}× the time of the earlier release.")
 
 
 def beside_aider(project, aider):
@@ -100,7 +88,10 @@ def beside_aider(project, aider):
             new_seed = [median(seconds_for(partial(ask, seed_anchors=[seed])) for seed in seeds)]
             first_query = seconds_for(partial(ask, query=QUERIES[0]))
             words, issue = (median_seconds(partial(ask, query=query)) for query in QUERIES)
-            serving = resident_bytes(daemon.process.pid)
+            serving = resident_bytes_with_children(daemon.process.pid)
+        grep = (
+            shutil.which("rg") and side_by_side({"rg": ["rg", "-i", "reset.token", project]}, rounds=9)["rg"]
+        )
         if aider:
             maps = aider_maps(aider, scratch, project, files, [None, *seeds[:3]])
             new_seed.append(median(each["seconds"] for each in maps[1:]))
@@ -121,10 +112,11 @@ def beside_aider(project, aider):
     print(
         f"\nA query takes {milliseconds(words)} for a few words, and {milliseconds(issue)} for an issue. "
         f"The first, which builds the word index, takes {milliseconds(first_query)}."
+        + (f" One `rg -i` of the checkout takes {milliseconds(grep.seconds)}." if grep else "")
     )
     print(
-        f"\nThe daemon holds {megabytes(serving)} with this index. "
-        f"While making it, the daemon and its parsers together peaked at {megabytes(indexing)}."
+        f"\nThe daemon and its index process hold {megabytes(serving)}. "
+        f"While indexing, they and the parsers peaked at {megabytes(indexing)}."
     )
 
 
@@ -147,48 +139,53 @@ def generate_repository(root, size):
     git(root, "add", ".")
 
 
-def costs_at(size):
-    with private_home() as home, tempfile.TemporaryDirectory() as folder:
-        root = Path(folder)
-        generate_repository(root, size)
-        cold, cached = run([ELBOWROOM, "map", root]), run([ELBOWROOM, "map", root])
-        with Daemon(home) as daemon:
+def costs_of(command, root):
+    """Times and sizes, by label, on a generated repository, which it edits."""
+    with private_home() as home:
+        cold = run([command, "map", root])
+        cached = side_by_side({"map": [command, "map", root]}, rounds=3)["map"]
+        with Daemon(home, command=[command]) as daemon:
+            at_start = resident_bytes(daemon.process.pid)
             ask = partial(daemon.call, "repo_map", cwd=root)
             finish_indexing(ask)
             new_seed = median(seconds_for(partial(ask, seed_anchors=[f"Part{n}"])) for n in range(SEEDS))
             ask(query="load a part")
 
-            def after_edits(first, **request):
+            def after_edits(**request):
                 times = []
-                for number in range(first, first + EDITS):
-                    (root / "package_0" / f"module_{number}.py").write_text(f"def rewritten_{number}(): pass")
+                for number in range(EDITS):
+                    edited = f"def rewritten_{time.time_ns()}(): pass"
+                    (root / "package_0" / f"module_{number}.py").write_text(edited)
                     times.append(seconds_for(partial(ask, **request)))
-                return median(times)
+                return milliseconds(median(times))
 
-            edited = (
-                after_edits(0),
-                after_edits(EDITS, seed_anchors=["Part100"]),
-                after_edits(2 * EDITS, query="load a part"),
-            )
-    return cold.seconds, cached.seconds, new_seed, *edited, cold.peak_bytes
+            return {
+                "Cold": milliseconds(cold.seconds),
+                "From the cache": milliseconds(cached.seconds),
+                "A new seed": milliseconds(new_seed),
+                "After an edit": after_edits(),
+                "A seed after an edit": after_edits(seed_anchors=["Part100"]),
+                "A query after an edit": after_edits(query="load a part"),
+                "Peak memory, cold": megabytes(cold.peak_bytes),
+                "The daemon at its start": megabytes(at_start),
+                "The daemon afterwards, without its index process": megabytes(
+                    resident_bytes(daemon.process.pid)
+                ),
+            }
 
 
-def growth():
-    labels = (
-        "Cold",
-        "From the cache",
-        "A new seed",
-        "After an edit",
-        "A seed after an edit",
-        "A query after an edit",
-        "Peak memory",
-    )
-    formats = (*[milliseconds] * 6, megabytes)
+def growth(earlier):
+    columns = {}
+    for size in SIZES:
+        with tempfile.TemporaryDirectory() as folder:
+            generate_repository(Path(folder), size)
+            columns[f"{size:,} files"] = costs_of(ELBOWROOM, Path(folder))
+            if earlier and size == SIZES[-1]:
+                columns["The same, earlier release"] = costs_of(earlier, Path(folder))
     rows = [
-        (label, show(small), show(large), f"{large / small:.1f}×")
-        for label, show, small, large in zip(labels, formats, *map(costs_at, SIZES), strict=True)
+        (label, *(column[label] for column in columns.values())) for label in next(iter(columns.values()))
     ]
-    print_table("Generated repositories", ("", *(f"{size:,} files" for size in SIZES), "Growth"), rows)
+    print_table("Generated repositories", ("", *columns), rows)
 
 
 def main():
@@ -199,10 +196,8 @@ def main():
     arguments = parser.parse_args()
     if arguments.project:
         beside_aider(arguments.project.resolve(), arguments.aider)
-        if arguments.earlier:
-            first_index_against(arguments.project.resolve(), arguments.earlier)
     else:
-        growth()
+        growth(arguments.earlier)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,13 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import sync_playwright
 
-from tests.benchmarks.measure import megabytes, milliseconds, print_table, seconds_for
+from tests.benchmarks.measure import (
+    megabytes,
+    milliseconds,
+    print_table,
+    resident_bytes_with_children,
+    seconds_for,
+)
 from tests.benchmarks.queries import QUERIES, scanned
 from tests.benchmarks.trees import million_files
 from tests.support.daemon import Daemon, eventually
@@ -105,10 +111,11 @@ def main(calls=10_000):
             failures += errors
             centiles = statistics.quantiles(pings, n=100)
             latencies = map(milliseconds, (centiles[49], centiles[98]))
-            held = [megabytes(process.memory_info().rss), process.num_fds()]
+            held = map(megabytes, (process.memory_info().rss, resident_bytes_with_children(process.pid)))
             work = [f"{stage * each_stage:,}", len(errors), f"{rate:.0f}", len(rescans)]
-            rows.append([*work, *latencies, *held])
-    header = ["Calls", "Errors", "Calls/s", "Rescans", "Ping, median", "Ping, 99%", "Memory", "Descriptors"]
+            rows.append([*work, *latencies, *held, process.num_fds()])
+    header = ["Calls", "Errors", "Calls/s", "Rescans", "Ping, median", "Ping, 99%"]
+    header += ["Daemon", "With its index process", "Descriptors"]
     print_table(f"{AGENTS} agents on a million files", header, rows)
     if failures:
         sys.exit(f"The first error: {failures[0]}")

@@ -5,9 +5,11 @@ import statistics
 import subprocess
 import sys
 import time
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 ELBOWROOM = str(Path(sys.executable).with_name("elbowroom"))
 """The installed command, as a user runs it."""
@@ -60,6 +62,15 @@ def median_seconds(action, rounds=9):
 
 def resident_bytes(pid):
     return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) * 1024
+
+
+def resident_bytes_with_children(pid):
+    """What a process and all its descendants hold, with shared pages counted in each."""
+    total = 0
+    for process in (psutil.Process(pid), *psutil.Process(pid).children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
+    return total
 
 
 def milliseconds(seconds):

@@ -98,7 +98,8 @@ def test_the_lists_sort_search_and_find_the_largest_files(open_map, root):
     shown.lists("music", "films", "work")
 
     shown.button("Largest files").click()
-    shown.lists("holiday.mkv", "live.flac", "cut.mp4", within="Largest files")
+    every = ("holiday.mkv", "live.flac", "cut.mp4", "index.js", "about.js", "plan.pdf")
+    shown.lists(*every, within="Largest files")
     shown.page.get_by_label("Kind", exact=True).select_option("Installers")
     expect(shown.page.locator("#largest")).to_contain_text("No matches")
     shown.page.get_by_label("Kind", exact=True).select_option("Media")

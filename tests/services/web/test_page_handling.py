@@ -54,7 +54,7 @@ def test_search_lists_nested_matches_and_every_name_and_counts_bytes_once(daemon
     expect(shown.button(str(root))).to_be_focused()
 
     shown.page.locator("#types button", has_text=".js").click()
-    shown.lists("big.js", within="Search results")
+    shown.lists("big.js", "index.js", "about.js", within="Search results")
 
 
 def test_show_more_keeps_the_focus_and_a_double_click_acts_once(open_map, root):
