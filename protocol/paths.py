@@ -23,6 +23,11 @@ def contains_path(outer: str, inner: str) -> bool:
     return (inner + "/").startswith(outer.rstrip("/") + "/")
 
 
+def relative_path(top: str, path: str) -> str:
+    """Writes a path from `top` if it lies below that, and otherwise in full."""
+    return (contains_path(top, path) and top != "/" and path[len(top) :].lstrip("/")) or path
+
+
 def lineage(path: str) -> Iterator[str]:
     """Yields a path, and then each folder above it, nearest first."""
     yield path

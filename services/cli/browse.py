@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.views.screen import CROSS_MOUNTS, SCREEN, SHOW
 from elbowroom.services.cli.options import check_can_cross_mounts, cross_mounts_option
 from elbowroom.services.client.roots import hello_from_here
 from elbowroom.services.client.starting import connect_or_start
@@ -64,7 +65,7 @@ def _load_app() -> "type[BrowseApp]":
 def _put_on_screen(view: ViewClient, root: str | None, cross_mounts: bool | None) -> str:
     """Returns the root to show. As with `open`, it becomes the one that agents work on by default."""
     if root:
-        view.ask("cross_mounts", path=root, enabled=cross_mounts)
-    elif (screen := view.ask("screen"))["root"]:
-        return str(screen["root"])
-    return str(view.ask("show", path=root or screen["home"])["root"])
+        view.ask(CROSS_MOUNTS(path=root, enabled=cross_mounts))
+    elif (screen := view.ask(SCREEN())).root:
+        return screen.root
+    return view.ask(SHOW(path=root or screen.home)).root

@@ -6,6 +6,8 @@ import shlex
 import click
 
 from elbowroom.protocol.text import escape
+from elbowroom.protocol.views.disk import BRIEFING
+from elbowroom.protocol.views.screen import ADDRESS, CROSS_MOUNTS, SHOW
 from elbowroom.services.cli.options import check_can_cross_mounts, cross_mounts_option
 from elbowroom.services.client.roots import hello_from_here
 from elbowroom.services.client.starting import connect_or_start
@@ -37,20 +39,20 @@ def command(path: str | None, no_browser: bool, cross_mounts: bool | None) -> No
     with connect_or_start(Home.locate(), hello) as link:
         view = ViewClient(link)
         if hello.root:
-            view.ask("cross_mounts", path=hello.root, enabled=cross_mounts)
-            if failure := view.ask("show", path=hello.root).get("refresh_failure"):
+            view.ask(CROSS_MOUNTS(path=hello.root, enabled=cross_mounts))
+            if failure := view.ask(SHOW(path=hello.root)).refresh_failure:
                 click.echo(f"{failure} The map shows an old scan.", err=True)
-        address = view.ask("address")
-        click.echo(address["url"])
+        address = view.ask(ADDRESS())
+        click.echo(address.url)
         if not no_browser and _can_browse():
-            _launch_browser(address["once"])
+            _launch_browser(address.once)
         elif not _can_browse():
             _explain_without_desktop(view, hello.root)
 
 
 def _explain_without_desktop(view: ViewClient, root: str | None) -> None:
     if root:
-        click.echo("\n" + view.ask("briefing", max_nodes=_BRIEFING_LINES)["text"])
+        click.echo("\n" + view.ask(BRIEFING(max_nodes=_BRIEFING_LINES)).text)
     browse = f"elbowroom browse {escape(shlex.quote(root))}" if root else "elbowroom browse"
     click.echo(f"\nThere is no desktop here. To see the map in this terminal: {browse}", err=True)
 

@@ -1,8 +1,9 @@
 """The actor that keeps the plans and the journal, and runs one batch of removals at a time."""
 
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
 
 import anyio
 from anyio.streams.memory import MemoryObjectSendStream
@@ -10,7 +11,7 @@ from anyio.streams.memory import MemoryObjectSendStream
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import Rescan
 from elbowroom.protocol.messages.duplicates import GetDuplicates
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.views.removal import BatchStatus, History, Removal, Removed, Review, TrashResult
 from elbowroom.services.reclaim import journal
 from elbowroom.services.reclaim.batch import Batch
 from elbowroom.services.reclaim.copies.known import KnownCopies
@@ -19,13 +20,19 @@ from elbowroom.services.reclaim.copies.remover import CopyKeepingRemover
 from elbowroom.services.reclaim.filesystem.space import FreeSpaceMeter
 from elbowroom.services.reclaim.last_check import LastCheck
 from elbowroom.services.reclaim.messages import (
+    BatchEnd,
     BatchEvent,
     BatchEvents,
-    BatchReport,
+    EmptyTrash,
+    GetBatchStatus,
+    GetHistory,
     GetPlan,
     GetRemovals,
+    MakePlan,
+    MeasureTrash,
+    RemovalsChanged,
     Remove,
-    Review,
+    Restore,
     StopBatches,
 )
 from elbowroom.services.reclaim.planning.freshness import age_warning
@@ -36,12 +43,20 @@ from elbowroom.services.reclaim.planning.store import PlanStore
 from elbowroom.services.reclaim.remnants import unfinished_deletions
 from elbowroom.services.reclaim.removers import PathRemover
 from elbowroom.services.reclaim.trash.history import RemovalHistory
-from elbowroom.services.reclaim.trash.messages import EmptyTrash, RemovalsChanged, Restore
+from elbowroom.services.reclaim.trash.past import PastRemovals
+from elbowroom.services.reclaim.turns import Turn, Turns
+from elbowroom.services.reclaim.wording.lines import amount
+from elbowroom.services.reclaim.wording.reports import removal_report
 from elbowroom.services.runtime.actor import Actor, concurrent_handler, handler
 from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.serving.client_counter import ClientCounter
 from elbowroom.services.storage.database import Database
 from elbowroom.services.storage.home import Home
+
+# A listener that is this far behind misses some sentences of progress, but never the end.
+_PROGRESS_BACKLOG = 64
+
+BatchWork = Callable[[Turn], Awaitable[Removed | TrashResult]]
 
 
 class Reclaimer(Actor):
@@ -51,116 +66,127 @@ class Reclaimer(Actor):
         self._home = home
         self._mesh = mesh
         self._client_counter = client_counter or ClientCounter()
-        self._lock = anyio.Lock()
+        self._turns = Turns(lambda: mesh.publish(RemovalsChanged()))
         self._plans = PlanStore()
         self._last_batch = 0
-        self._roots_by_stop: dict[anyio.Event, str] = {}
-        """The root of each running or waiting batch, by the event that stops that batch."""
 
     async def start(self) -> None:
         self._database = await Database.open(self._home.state / "removals.sqlite", journal.MIGRATIONS)
         self.resources.callback(self._database.close)
         self._history = RemovalHistory(self._database, self._mesh)
+        self._past = PastRemovals(self._database)
         await self._history.reconcile()
 
     @concurrent_handler
-    async def _get_removals(self, request: GetRemovals) -> list[Json]:
-        return await self._history.latest(request.limit, request.root)
+    async def _get_removals(self, request: GetRemovals) -> list[Removal]:
+        return await self._past.latest(request.limit, request.root)
 
     @concurrent_handler
-    async def _restore(self, request: Restore) -> Json:
-        async with self._turn(request.root) as stop:
-            return await self._history.restore(request, stop)
+    async def _get_history(self, request: GetHistory) -> History:
+        return await self._past.history(request.limit, request.root)
 
     @concurrent_handler
-    async def _empty_trash(self, request: EmptyTrash) -> Json:
-        async with self._turn(request.root) as stop:
-            return await self._history.empty(request, stop)
-
-    @handler
-    async def _stop_batches(self, request: StopBatches) -> None:
-        for stop, root in self._roots_by_stop.items():
-            if root == request.root:
-                stop.set()
-
-    @asynccontextmanager
-    async def _turn(self, root: str) -> AsyncIterator[anyio.Event]:
-        """Waits until no other batch is running. Yields the event that asks this one to stop."""
-        stop = anyio.Event()
-        self._roots_by_stop[stop] = root
-        try:
-            with self._client_counter.counting():
-                async with self._lock:
-                    yield stop
-        finally:
-            del self._roots_by_stop[stop]
+    async def _measure_trash(self, request: MeasureTrash) -> str:
+        return await self._past.trash_total(request.root)
 
     @concurrent_handler
-    async def _review(self, request: Review) -> Json:
+    async def _make_plan(self, request: MakePlan) -> Review:
         scan = request.scan
         examiner = await examine(scan, self._mesh)
         unfinished = unfinished_deletions(await self._database.run(journal.entries))
-        last_shown = self._plans.last_shown(scan.root)
+        shown = self._plans.shown_before(scan.root, request.picked)
         sets = await self._mesh.ask(GetDuplicates(scan.root)) if self._mesh.serves(GetDuplicates) else ()
         known = await anyio.to_thread.run_sync(KnownCopies, examiner, sets)
         copies = await anyio.to_thread.run_sync(
             CopyListing, examiner, known, sets if request.duplicates else ()
         )
-        reviewed = await anyio.to_thread.run_sync(
-            review, examiner, unfinished, last_shown, known, copies.items
-        )
+        reviewed = await anyio.to_thread.run_sync(review, examiner, unfinished, shown, known, copies.items)
         notes = await anyio.to_thread.run_sync(lambda: examiner.notes)
-        plan = self._plans.add(scan.root, scan.started, (item for item, _ in reviewed), time.time())
-        return {
-            "root": scan.root,
-            "plan": plan.id,
-            "scan": plan.stamp,
-            "outdated": age_warning(scan, examiner.now),
-            "notes": notes,
-            "at_most": examiner.findings.may_clone,
-            "items": [description for _, description in reviewed],
-            "managed": await anyio.to_thread.run_sync(describe_managed, examiner),
-            **({"duplicates": copies.describe()} if request.duplicates else {}),
-        }
+        managed = await anyio.to_thread.run_sync(describe_managed, examiner)
+        at_most, commands = examiner.findings.may_clone, {item.path: item.command for item in managed}
+        plan = self._plans.add(scan.root, (item for item, _ in reviewed), commands, at_most, time.time())
+        return Review(
+            root=scan.root,
+            plan=plan.id,
+            scan=scan.started,
+            outdated=age_warning(scan, examiner.now),
+            notes=list(notes),
+            at_most=at_most,
+            items=[offer for _, offer in reviewed],
+            managed=managed,
+            duplicates=copies.describe() if request.duplicates else None,
+        )
 
     @handler
     async def _get_plan(self, request: GetPlan) -> RemovalPlan:
-        return self._plans.find(request.root, request.key, time.time())
+        return self._plans.find(request.root, request.id, time.time())
+
+    @handler
+    async def _get_batch_status(self, request: GetBatchStatus) -> BatchStatus:
+        return self._turns.status(request.root)
+
+    @handler
+    async def _stop_batches(self, request: StopBatches) -> None:
+        self._turns.stop(request.root)
 
     @handler
     async def _remove(self, request: Remove) -> BatchEvents:
-        sender, receiver = anyio.create_memory_object_stream[BatchEvent](len(request.paths) + 1)
-        self.tasks.start_soon(self._run_in_turn, request, sender)
+        return self._queue(Turn(request.plan.root, "Removing"), partial(self._run_removal, request))
+
+    @handler
+    async def _restore(self, request: Restore) -> BatchEvents:
+        turn = Turn(request.seen_from, "Restoring", dry_run=request.dry_run)
+        return self._queue(turn, partial(self._history.restore, request))
+
+    @handler
+    async def _empty_trash(self, request: EmptyTrash) -> BatchEvents:
+        turn = Turn(request.seen_from, "Deleting", dry_run=request.dry_run)
+        return self._queue(turn, partial(self._history.empty, request))
+
+    def _queue(self, turn: Turn, work: BatchWork) -> BatchEvents:
+        sender, receiver = anyio.create_memory_object_stream[BatchEvent](_PROGRESS_BACKLOG + 1)
+        self.tasks.start_soon(self._run_in_turn, turn, work, sender)
         return receiver
 
-    async def _run_in_turn(self, request: Remove, listener: MemoryObjectSendStream[BatchEvent]) -> None:
+    async def _run_in_turn(
+        self, turn: Turn, work: BatchWork, listener: MemoryObjectSendStream[BatchEvent]
+    ) -> None:
         def emit(event: BatchEvent) -> None:
-            with suppress(anyio.BrokenResourceError):  # The listener has left.
-                listener.send_nowait(event)
+            if not isinstance(event, str) or listener.statistics().current_buffer_used < _PROGRESS_BACKLOG:
+                with suppress(anyio.BrokenResourceError):  # The listener has left.
+                    listener.send_nowait(event)
 
-        with listener:
+        turn.on_progress = emit
+        with listener, self._client_counter.counting():
             try:
-                async with self._turn(request.plan.root) as stop:
-                    emit(await self._run_batch(request, emit, stop))
+                async with self._turns.taking(turn):
+                    reply = await work(turn)
+                    self._turns.record(turn, reply.statement)
+                    emit(BatchEnd(reply, await self._rescan_after(turn, reply)))
             except Refusal as refusal:
                 emit(refusal)
 
-    async def _run_batch(
-        self, request: Remove, on_start: Callable[[str], None], stop: anyio.Event
-    ) -> BatchReport:
+    async def _rescan_after(self, turn: Turn, reply: Removed | TrashResult) -> int | None:
+        """Has the whole root scanned again: the Trash has changed, and so has an item that was refused."""
+        if turn.dry_run or not reply.outcomes:
+            return None
+        try:
+            return await self._mesh.ask(Rescan(turn.root))
+        except Refusal:  # The outcomes matter more than the rescan.
+            return None
+
+    async def _run_removal(self, request: Remove, turn: Turn) -> Removed:
+        plan = request.plan
         unfinished = unfinished_deletions(await self._database.run(journal.entries))
-        # A batch in which nothing went is not in the journal, and its id must not pass to the next.
+        # If the journal cannot be written, it does not hold a batch's id, which must not pass to the next.
         number = self._last_batch = max(await self._database.run(journal.next_batch), self._last_batch + 1)
         meter = FreeSpaceMeter()
-        remover = PathRemover(request.plan.root, LastCheck(self._mesh, request.scan, unfinished), meter)
-        guarded = CopyKeepingRemover(remover, request.plan, request.paths)
-        batch = Batch(number, request, guarded, self._plans, self._database, self._mesh)
-        outcomes = await batch.run(on_start, stop)
-        self._mesh.publish(RemovalsChanged())
-        space = await anyio.to_thread.run_sync(meter.read)
-        freed = request.plan.freed(outcome.path for outcome in outcomes if outcome.gone)
-        # The whole root is rescanned: the Trash has grown, and what has changed must be read again.
-        ticket = 0
-        with suppress(Refusal):  # The outcomes matter more than the rescan.
-            ticket = await self._mesh.ask(Rescan(request.plan.root))
-        return BatchReport(number, tuple(outcomes), freed, space, ticket)
+        remover = PathRemover(plan.root, LastCheck(self._mesh, request.scan, unfinished), meter)
+        guarded = CopyKeepingRemover(remover, plan, request.paths)
+        outcomes, freed = await Batch(number, request, guarded, self._plans, self._database, self._mesh).run(
+            turn
+        )
+        space = list(await anyio.to_thread.run_sync(meter.read))
+        went = amount(sum(outcome.gone for outcome in outcomes), freed, plan.at_most)
+        report = removal_report(plan.root, outcomes, request.method, went, space)
+        return Removed(number, outcomes, freed, space, report)

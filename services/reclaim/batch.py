@@ -1,8 +1,8 @@
 """One batch of removals from a plan. For each item: check, journal, remove, journal."""
 
 import logging
+import os
 import time
-from collections.abc import Callable
 
 import anyio
 from attrs import evolve
@@ -11,13 +11,15 @@ from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.duplicates import Survivor
 from elbowroom.protocol.messages.verdicts import NoteRemoval, PrepareRemoval
 from elbowroom.protocol.paths import contains_path, in_tree_order
+from elbowroom.protocol.views.removal import RemovalOutcome
 from elbowroom.services.reclaim import journal
 from elbowroom.services.reclaim.filesystem import removal
-from elbowroom.services.reclaim.messages import STOPPED, RemovalOutcome, Remove
+from elbowroom.services.reclaim.messages import STOPPED, Remove
 from elbowroom.services.reclaim.planning.listing import why_not_offered
-from elbowroom.services.reclaim.planning.plan import PlanItem
+from elbowroom.services.reclaim.planning.plan import ONLY_TRASH, PlanItem
 from elbowroom.services.reclaim.planning.store import PlanStore
 from elbowroom.services.reclaim.removers import Remover
+from elbowroom.services.reclaim.turns import Turn
 from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.storage.database import Database, StorageFailure
 
@@ -34,24 +36,41 @@ class Batch:
         self._plans, self._database, self._mesh = plans, database, mesh
         self._root = request.plan.root
 
-    async def run(self, on_start: Callable[[str], None], stop: anyio.Event) -> list[RemovalOutcome]:
-        """Returns an outcome for each path. One item's failure does not stop the rest."""
+    async def run(self, turn: Turn) -> tuple[list[RemovalOutcome], int]:
+        """Returns each path's outcome, and the joint size of what went. A failure stops no other."""
         outcomes: list[RemovalOutcome] = []
         last_gone: RemovalOutcome | None = None
-        for path in in_tree_order(self._request.paths):
+        paths = in_tree_order(self._request.paths)
+        for path in paths:
             if last_gone and contains_path(last_gone.path, path):
                 outcomes.append(
                     RemovalOutcome(path, last_gone.outcome, detail="With the folder that held it.")
                 )
                 continue
-            if stop.is_set():
+            if turn.stopping:
                 outcomes.append(RemovalOutcome(path, "refused", detail=STOPPED))
                 continue
-            on_start(path)
+            turn.begin(path, len(paths))
             outcomes.append(await self._remove(path))
             if outcomes[-1].gone:
                 last_gone = outcomes[-1]
-        return outcomes
+        freed = await anyio.to_thread.run_sync(
+            self._request.plan.freed, [each.path for each in outcomes if each.gone]
+        )
+        await self._record_end(outcomes, freed)
+        return outcomes, freed
+
+    async def _record_end(self, outcomes: list[RemovalOutcome], freed: int) -> None:
+        items, now = self._request.plan.items, time.time()
+        spared = [
+            journal.Spared(self._number, now, each.path, items[each.path].freed, each.detail or "")
+            for each in outcomes
+            if each.outcome == "refused" and not each.needless and each.path in items
+        ]
+        try:
+            await self._database.run(journal.end_batch, self._number, freed, spared)
+        except StorageFailure as failure:
+            log.warning("The journal lacks a batch's total, and what it spared: %s", failure)
 
     async def _remove(self, path: str) -> RemovalOutcome:
         item = self._request.plan.items.get(path)
@@ -60,9 +79,11 @@ class Batch:
         try:
             survivors = await self._remover.require_as_shown(item)
             if self._request.method == "delete" and not item.judgement.regenerates:
-                raise Refusal("Nothing shows that it regenerates, so it can only go to the Trash.")
+                raise Refusal(ONLY_TRASH)
             await self._mesh.ask(PrepareRemoval(tuple(part.path for part in item.parts), self._request.scan))
         except (Refusal, OSError) as error:
+            if not await anyio.to_thread.run_sync(_is_there, item):
+                return RemovalOutcome(path, "refused", detail="It is no longer there.", needless=True)
             if isinstance(error, removal.Changed):
                 self._plans.mark_outdated(item.contents)
             return RemovalOutcome(path, "refused", detail=removal.cause_of(error))
@@ -116,3 +137,16 @@ class Batch:
             await self._mesh.ask(NoteRemoval(self._root, path))
         except Refusal as refusal:
             log.warning("The marks of a removed folder were not cleared: %s", refusal)
+
+
+def _is_there(item: PlanItem) -> bool:
+    """Says whether any of an item may still be at its path. One that cannot be looked at may be."""
+    for part in item.parts:
+        try:
+            os.lstat(part.path)
+        except FileNotFoundError:
+            continue
+        except OSError:
+            pass
+        return True
+    return False

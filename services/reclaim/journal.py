@@ -9,7 +9,9 @@ from typing import Any
 from attrs import astuple, frozen
 
 from elbowroom.protocol.messages.duplicates import Survivor
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.paths import contains_path
+from elbowroom.protocol.text import valid_utf8
+from elbowroom.protocol.views.removal import Removal
 from elbowroom.services.reclaim.trash.items import Trashed
 
 MIGRATIONS = (
@@ -29,7 +31,12 @@ MIGRATIONS = (
     UPDATE removals SET batch = id
     """,
     """
-    ALTER TABLE removals ADD COLUMN survivors TEXT NOT NULL DEFAULT '[]'
+    ALTER TABLE removals ADD COLUMN survivors TEXT NOT NULL DEFAULT '[]';
+    CREATE TABLE batches (id INTEGER PRIMARY KEY, freed INTEGER NOT NULL);
+    CREATE TABLE spared (
+        batch INTEGER NOT NULL, time REAL NOT NULL, path BLOB NOT NULL, bytes INTEGER NOT NULL,
+        detail TEXT NOT NULL
+    )
     """,
 )
 
@@ -66,13 +73,26 @@ class JournalEntry:
         """Says whether the item, or what an interrupted deletion left of it, is in the Trash. Blocking."""
         return self.may_be_in_trash and bool(self.trashed and self.trashed.is_there())
 
-    def describe(self) -> Json:
-        return {column: getattr(self, column) for column in _COLUMNS}
+    def describe(self) -> Removal:
+        """Returns the entry as the `removals` request lists it. Blocking."""
+        return Removal(**{column: getattr(self, column) for column in _COLUMNS}, in_trash=self.in_trash())
+
+
+@frozen
+class Spared:
+    """An item that was picked for a batch, which did not touch it."""
+
+    batch: int
+    time: float
+    path: str
+    bytes: int
+    detail: str
 
 
 def next_batch(database: Connection) -> int:
-    """Returns the id for a new batch. It is taken once an entry has begun with it."""
-    return int(database.execute("SELECT coalesce(max(batch), 0) + 1 FROM removals").fetchone()[0])
+    """Returns the id for a new batch. It is taken once an entry has begun with it, or it has ended."""
+    taken = "SELECT max(batch) AS id FROM removals UNION SELECT max(id) FROM batches"
+    return int(database.execute(f"SELECT coalesce(max(id), 0) + 1 FROM ({taken})").fetchone()[0])
 
 
 def begin(
@@ -108,9 +128,30 @@ def finish(
         )
 
 
+def end_batch(database: Connection, batch: int, freed: int, left: Sequence[Spared]) -> None:
+    """Records what the items of a batch freed together, and those that it left alone."""
+    database.execute("INSERT INTO batches VALUES (?, ?)", (batch, freed))
+    rows = ((batch, each.time, os.fsencode(each.path), each.bytes, valid_utf8(each.detail)) for each in left)
+    database.executemany("INSERT INTO spared VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def spared(database: Connection) -> list[Spared]:
+    rows = database.execute("SELECT batch, time, path, bytes, detail FROM spared ORDER BY rowid")
+    return [Spared(batch, time, os.fsdecode(path), size, detail) for batch, time, path, size, detail in rows]
+
+
+def freed_by_batch(database: Connection) -> dict[int, int]:
+    """Returns the joint size of each batch that ran to its end."""
+    return dict(database.execute("SELECT id, freed FROM batches"))
+
+
 def entries(database: Connection) -> list[JournalEntry]:
     """Returns every entry, oldest first."""
     return [_entry(row) for row in database.execute(f"{_SELECT} ORDER BY id")]
+
+
+def under(root: str, listed: Sequence[JournalEntry]) -> list[JournalEntry]:
+    return [entry for entry in listed if contains_path(root, entry.path)]
 
 
 def _entry(row: tuple[Any, ...]) -> JournalEntry:

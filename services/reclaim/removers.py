@@ -3,10 +3,10 @@
 from typing import Protocol
 
 from elbowroom.protocol.messages.duplicates import Survivor
+from elbowroom.protocol.views.removal import Method
 from elbowroom.services.reclaim.filesystem import removal
 from elbowroom.services.reclaim.filesystem.space import FreeSpaceMeter
 from elbowroom.services.reclaim.last_check import LastCheck
-from elbowroom.services.reclaim.messages import Method
 from elbowroom.services.reclaim.planning.plan import PlanItem
 from elbowroom.services.reclaim.remnants import remnant_path
 from elbowroom.services.reclaim.trash.items import Trashed, move_to_trash

@@ -1,48 +1,30 @@
-"""The view requests behind the review screen and `elbowroom clean`."""
+"""Answers the view requests behind the review screens and `elbowroom clean`."""
 
-import posixpath
 import time
 from contextlib import suppress
 
 import anyio
-from attrs import frozen
 
-from elbowroom.protocol import fields
 from elbowroom.protocol.errors import Refusal
-from elbowroom.protocol.fields import argument
+from elbowroom.protocol.marks import MarkIndex
 from elbowroom.protocol.messages.disk import GetScan, Rescan, Scan
-from elbowroom.protocol.text import escape, quoted
-from elbowroom.protocol.wire import Json
-from elbowroom.services.reclaim.copies.survivors import forecast
-from elbowroom.services.reclaim.messages import (
-    BatchEvents,
-    BatchReport,
-    GetPlan,
-    GetRemovals,
-    Method,
-    Remove,
-    Review,
-    StopBatches,
-)
+from elbowroom.protocol.messages.verdicts import GetMarks
+from elbowroom.protocol.text import quoted
+from elbowroom.protocol.views import Nothing, Reply, Text
+from elbowroom.protocol.views import removal as views
+from elbowroom.services.reclaim import messages
 from elbowroom.services.reclaim.planning.freshness import age_warning, require_trusted, why_untrusted
-from elbowroom.services.reclaim.trash.views import TRASH_VIEWS
+from elbowroom.services.reclaim.wording.confirmations import select
+from elbowroom.services.runtime.compute import compute
 from elbowroom.services.toolkit.scans import root_of, wait_for_scan
 from elbowroom.services.toolkit.tool import Call
-from elbowroom.services.toolkit.view import NoArguments, view_request
+from elbowroom.services.toolkit.view import Answers, answers
+
+_LONGEST_LOG = 100_000
 
 
-@frozen
-class ReviewArguments:
-    rescan: bool = argument("Whether to first replace a scan that is saved, stopped or old.", False)
-    duplicates: bool = argument("Whether to add the copies that searches for duplicates have found.", False)
-
-
-def _is_outdated(scan: Scan) -> bool:
-    return bool(why_untrusted(scan) or age_warning(scan, time.time()))
-
-
-@view_request
-async def reclaimable(arguments: ReviewArguments, call: Call) -> Json:
+@answers(views.RECLAIMABLE)
+async def reclaimable(arguments: views.ReviewArguments, call: Call) -> views.Review:
     """Returns a plan of the cleanup targets and `safe` marks, largest first. Waits for a first scan."""
     root = await root_of(call)
     await _wait_until_scanned(call, root)
@@ -52,95 +34,111 @@ async def reclaimable(arguments: ReviewArguments, call: Call) -> Json:
         rescan = Rescan(root, asked=scan.dated) if scan.from_snapshot else Rescan(root)
         await _wait_until_scanned(call, root, await call.mesh.ask(rescan))
         scan = await call.mesh.ask(GetScan(root))
-    return await call.mesh.ask(Review(scan, arguments.duplicates))
+    await call.progress(0, "Checking what can go…")
+    return await call.mesh.ask(messages.MakePlan(scan, arguments.duplicates, arguments.picked))
 
 
-@frozen
-class SelectionArguments:
-    plan: str = argument("The `plan` of the `reclaimable` reply that the user is choosing from.")
-    paths: tuple[str, ...] = argument()
-
-
-@view_request
-async def selection(arguments: SelectionArguments, call: Call) -> Json:
-    """Returns what these items of a plan would free together, and which of them would stay as last copies."""
-    plan = await call.mesh.ask(GetPlan(await root_of(call), arguments.plan))
-    if unknown := [path for path in arguments.paths if path not in plan.items]:
+@answers(views.SELECTION)
+async def selection(arguments: views.SelectionArguments, call: Call) -> views.Selection:
+    """Says what these items of a plan would free together, and which of them would stay."""
+    plan = await call.mesh.ask(messages.GetPlan(await root_of(call), arguments.plan))
+    unknown = [path for path in arguments.paths if path not in plan.items]
+    if unknown and not arguments.method:
         raise Refusal(f"{quoted(unknown[0])} is not on that list.")
-    going, staying = await anyio.to_thread.run_sync(forecast, plan, arguments.paths)
-    return {"freed": await anyio.to_thread.run_sync(plan.freed, going), "staying": staying}
+    marks = await call.mesh.ask(GetMarks(plan.root)) if unknown else ()
+    return await compute(lambda: select(plan, arguments.paths, arguments.method, MarkIndex(marks)))
 
 
-@frozen
-class ReclaimArguments:
-    paths: tuple[str, ...] = argument()
-    plan: str | None = argument("The `plan` of the `reclaimable` reply that the user chose from.", None)
-    scan: float | None = argument("The `scan` of the same reply, in place of `plan`.", None)
-    method: Method = argument(default="trash")
-
-
-@view_request
-async def reclaim(arguments: ReclaimArguments, call: Call) -> Json:
+@answers(views.RECLAIM)
+async def reclaim(arguments: views.ReclaimArguments, call: Call) -> views.Removed:
     """Removes each path that is still as it was shown, then rescans. The reply has an outcome for each."""
-    key = arguments.plan or arguments.scan
-    if key is None:
-        raise Refusal("Give plan or scan, from the reclaimable reply that these paths were chosen from.")
     root = await root_of(call)
     scan = await call.mesh.ask(GetScan(root))
-    if scan.from_snapshot and arguments.plan:  # The tree was unloaded while the user was choosing.
-        await call.mesh.ask(GetPlan(root, key))
+    if not scan.from_snapshot:
+        await anyio.to_thread.run_sync(require_trusted, scan)
+    plan = await call.mesh.ask(messages.GetPlan(root, arguments.plan))
+    if scan.from_snapshot:  # The tree was unloaded while the user was choosing.
         await _wait_until_scanned(call, root, await call.mesh.ask(Rescan(root, asked=scan.dated)))
         scan = await call.mesh.ask(GetScan(root))
-    await anyio.to_thread.run_sync(require_trusted, scan)
-    if isinstance(key, float | int) and key < scan.started:
-        raise Refusal("Nothing was removed: there has been a new scan since that list. Review it again.")
-    plan = await call.mesh.ask(GetPlan(root, key))
-    batch = await call.mesh.ask(Remove(plan, arguments.paths, arguments.method, scan))
-    report = await _follow(call, batch, root, len(arguments.paths))
-    with suppress(Refusal):  # The outcomes matter more than a rescan that was stopped.
-        await wait_for_scan(call, root, report.rescan)
-    return {
-        "batch": report.batch,
-        "outcomes": [fields.write(outcome) for outcome in report.outcomes],
-        "freed": report.freed,
-        "space": [fields.write(space) for space in report.space],
-    }
+        await anyio.to_thread.run_sync(require_trusted, scan)
+    return await _run(
+        call, messages.Remove(plan, arguments.paths, arguments.method, scan), root, views.Removed
+    )
 
 
-@view_request
-async def stop_removal(arguments: NoArguments, call: Call) -> Json:
+@answers(views.RESTORE)
+async def restore(arguments: views.RestoreArguments, call: Call) -> views.TrashResult:
+    if arguments.ids is not None and arguments.batch is not None:
+        raise Refusal("Give `batch` or `ids`, not both.")
+    root = await root_of(call)
+    scope = _scope(call, root, named=arguments.ids is not None or arguments.batch is not None)
+    request = messages.Restore(scope, root, arguments.ids, arguments.dry_run, arguments.batch)
+    return await _run(call, request, root, views.TrashResult)
+
+
+@answers(views.EMPTY_TRASH)
+async def empty_trash(arguments: views.EmptyArguments, call: Call) -> views.TrashResult:
+    root = await root_of(call)
+    scope = _scope(call, root, named=arguments.ids is not None)
+    return await _run(
+        call, messages.EmptyTrash(scope, root, arguments.ids, arguments.dry_run), root, views.TrashResult
+    )
+
+
+@answers(views.BATCH_STATUS)
+async def batch_status(arguments: Nothing, call: Call) -> views.BatchStatus:
+    return await call.mesh.ask(messages.GetBatchStatus(await root_of(call)))
+
+
+@answers(views.STOP_REMOVAL)
+async def stop_removal(arguments: Nothing, call: Call) -> Nothing:
     """Ends the root's batches after the current item. Each still gets its own reply."""
-    await call.mesh.ask(StopBatches(await root_of(call)))
-    return {}
+    await call.mesh.ask(messages.StopBatches(await root_of(call)))
+    return Nothing()
 
 
-@frozen
-class LogArguments:
-    limit: int = argument(default=100, minimum=1)
-    within: bool = argument("Whether to list only what lay under the root.", False)
-
-
-@view_request
-async def removals(arguments: LogArguments, call: Call) -> Json:
-    """Returns the journal's latest entries, oldest first."""
+@answers(views.REMOVALS)
+async def removals(arguments: views.LogArguments, call: Call) -> views.Removals:
     root = await root_of(call) if arguments.within else "/"
-    return {"removals": await call.mesh.ask(GetRemovals(min(arguments.limit, 100_000), root))}
+    return views.Removals(await call.mesh.ask(messages.GetRemovals(min(arguments.limit, _LONGEST_LOG), root)))
 
 
-async def _follow(call: Call, batch: BatchEvents, root: str, length: int) -> BatchReport:
-    """Relays a batch's progress until it ends."""
-    with batch:
-        begun = 0
-        async for event in batch:
-            if isinstance(event, BatchReport):
-                return event
+@answers(views.HISTORY)
+async def history(arguments: views.LogArguments, call: Call) -> views.History:
+    root = await root_of(call) if arguments.within else "/"
+    return await call.mesh.ask(messages.GetHistory(min(arguments.limit, _LONGEST_LOG), root))
+
+
+@answers(views.TRASH_TOTAL)
+async def trash_total(arguments: Nothing, call: Call) -> Text:
+    """Measures what Elbowroom trashed from under the root. The text is empty if there is none."""
+    return Text(await call.mesh.ask(messages.MeasureTrash(await root_of(call))))
+
+
+def _is_outdated(scan: Scan) -> bool:
+    return bool(why_untrusted(scan) or age_warning(scan, time.time()))
+
+
+def _scope(call: Call, root: str, named: bool) -> str:
+    """Returns the folder whose items a request may touch. An id or a batch needs no root on screen."""
+    return (call.client.root or "/") if named else root
+
+
+async def _run(call: Call, request: messages.BatchRequest, root: str, reply: type[Reply]) -> Reply:
+    """Queues a batch, and relays its progress until it and the scan after it have ended."""
+    with await call.mesh.ask(request) as events:
+        async for event in events:
             if isinstance(event, Refusal):
                 raise event
-            begun += 1
-            await call.progress(
-                begun, f"Removing {begun:,} of {length:,}: {escape(posixpath.relpath(event, root))}"
-            )
-    raise Refusal("Elbowroom stopped during the removal. Its journal says what went.")
+            if isinstance(event, str):
+                await call.progress(0, event)
+                continue
+            if event.rescan is not None:
+                with suppress(Refusal):  # The outcomes matter more than a rescan that was stopped.
+                    await wait_for_scan(call, root, event.rescan)
+            assert isinstance(event.reply, reply)
+            return event.reply
+    raise Refusal("Elbowroom stopped during the batch. Its history says what was touched.")
 
 
 async def _wait_until_scanned(call: Call, root: str, ticket: int = 0) -> None:
@@ -148,4 +146,15 @@ async def _wait_until_scanned(call: Call, root: str, ticket: int = 0) -> None:
         pass
 
 
-RECLAIM_VIEWS = [reclaimable, selection, reclaim, stop_removal, removals, *TRASH_VIEWS]
+RECLAIM_VIEWS: Answers = [
+    reclaimable,
+    selection,
+    reclaim,
+    batch_status,
+    stop_removal,
+    removals,
+    history,
+    trash_total,
+    restore,
+    empty_trash,
+]

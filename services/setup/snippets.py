@@ -2,7 +2,7 @@
 
 import json
 
-import tomli_w
+import tomlkit
 
 from elbowroom.protocol.wire import Json
 from elbowroom.services.setup.launch import SERVER_NAME, Launch
@@ -37,4 +37,4 @@ def _json(key: str, entry: Json) -> str:
 
 
 def _toml(entry: Json) -> str:
-    return tomli_w.dumps({"mcp_servers": {SERVER_NAME: entry}}).rstrip()
+    return tomlkit.dumps({"mcp_servers": {SERVER_NAME: entry}}).rstrip()

@@ -9,12 +9,11 @@ import click
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.text import escape, quoted
 from elbowroom.protocol.units import parse_duration, parse_size
+from elbowroom.protocol.views.marks import CLEAR_MARKS
 from elbowroom.services.cli.clean import history, removing
-from elbowroom.services.cli.clean.dialogue import Dialogue, show_progress
+from elbowroom.services.cli.clean.dialogue import Dialogue
 from elbowroom.services.cli.clean.picking import Criteria
 from elbowroom.services.client.roots import absolute_path, hello_from_here
-from elbowroom.services.client.starting import connect_or_start
-from elbowroom.services.client.view_client import ViewClient
 from elbowroom.services.storage.home import Home
 
 
@@ -35,6 +34,7 @@ from elbowroom.services.storage.home import Home
 @click.option("--duplicates", is_flag=True, help="List identical files and folders instead. It reads files.")
 @click.option("--restore", metavar="last|ID", help="Put back the latest batch, or one from --log.")
 @click.option("--empty-trash", is_flag=True, help="Delete what Elbowroom trashed from under PATH.")
+@click.option("--stop", is_flag=True, help="Stop the running removal after its current item.")
 @click.option("--log", "show_log", is_flag=True, help="Print the journal of earlier removals.")
 @click.option(
     "--unmark",
@@ -55,6 +55,7 @@ def command(
     duplicates: bool,
     restore: str | None,
     empty_trash: bool,
+    stop: bool,
     show_log: bool,
     unmark: str | None,
     as_json: bool,
@@ -74,6 +75,7 @@ def command(
         jobs={
             "--restore": restore is not None,
             "--empty-trash": empty_trash,
+            "--stop": stop,
             "--log": show_log,
             "--unmark": unmark is not None,
         },
@@ -89,6 +91,8 @@ def command(
         raise click.UsageError("--unmark needs a path.")
     if unmark is not None and (dry_run or (as_json and not yes)):
         raise click.UsageError("--unmark has no dry run. Leave out --dry-run, or add --yes to --json.")
+    if stop and dry_run:
+        raise click.UsageError("--stop has no dry run.")
     criteria = Criteria(
         only,
         older_than=None if older_than is None else parse_duration(older_than),
@@ -96,17 +100,17 @@ def command(
     )
     batch = None if restore is None else _read_batch(restore)
     hello = hello_from_here("view", path)
-    with connect_or_start(Home.locate(), hello) as link:
-        view = ViewClient(link, show_progress)
-        dialogue = Dialogue(
-            view, dry_run=dry_run or (as_json and not yes), yes=yes, as_json=as_json, given_root=hello.root
-        )
+    with Dialogue(Home.locate(), hello, dry_run or (as_json and not yes), yes, as_json) as dialogue:
+        if stop:
+            dialogue.stop_running_batch()
+            return
         if show_log:
-            history.print_log(dialogue)
+            history.print_log(dialogue, as_json)
             return
         if unmark is not None:
             _unmark(dialogue, unmark)
             return
+        dialogue.follow_running_batch()
         if restore is not None:
             complete = history.restore(dialogue, batch)
         elif empty_trash:
@@ -125,8 +129,8 @@ def _refuse_conflicts(jobs: dict[str, bool], removal_options: dict[str, bool]) -
 
 def _unmark(dialogue: Dialogue, typed: str) -> None:
     path = os.path.normpath(absolute_path(typed))
-    reply = dialogue.view.ask("clear_marks", path=path)
-    if not reply["cleared"]:
+    reply = dialogue.ask(CLEAR_MARKS(path))
+    if not reply.cleared:
         raise Refusal(f"Nothing is marked at {escape(path)}.")
     dialogue.say(f"Cleared the mark on {escape(path)}.")
     dialogue.print_json(reply)

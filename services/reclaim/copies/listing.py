@@ -6,7 +6,7 @@ from elbowroom.protocol.messages.duplicates import Copy, DuplicateSet
 from elbowroom.protocol.text import counted
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.units import format_size
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.views.removal import CopySet, ListedCopies, ListedCopy
 from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.cleanup.judging.item import Item
 from elbowroom.services.duplicates.wording import describe_set
@@ -24,12 +24,13 @@ class CopyListing:
         self._examiner, self._known, self._tree = examiner, known, examiner.scan.tree
         self.items: dict[str, Item] = {}
         """The copies that become items of the plan, by path."""
-        self._shown: list[Json] = []
+        self._shown: list[CopySet] = []
+        self._wasted: list[int] = []
         self._in_caches = self._left_off = 0
         for found in sorted(sets, key=lambda found: (-found.wasted, found.paths)):
             self._add(found)
 
-    def describe(self) -> Json:
+    def describe(self) -> ListedCopies:
         notes = []
         if self._in_caches:
             sets = counted(self._in_caches, "set")
@@ -38,13 +39,19 @@ class CopyListing:
             notes.append(
                 f"Not listed until larger ones have gone: {counted(self._left_off, 'copy', 'copies')}."
             )
-        return {"sets": self._shown, "notes": notes}
+        wasted = f"{'at most ' if self._examiner.findings.may_clone else ''}{format_size(sum(self._wasted))}"
+        summary = (
+            f"{counted(len(self._wasted), 'set')} of duplicates, wasting {wasted}." if self._wasted else ""
+        )
+        return ListedCopies(self._shown, summary, notes)
 
     def _add(self, found: DuplicateSet) -> None:
+        present = {copy: place for copy in found.copies if (place := self._unchanged_place(copy))}
+        if len(present) > 1:
+            self._wasted.append(found.wasted * (len(present) - 1) // (len(found.copies) - 1))
         if len(self.items) >= _MOST_COPIES:
             self._left_off += len(found.copies)
             return
-        present = {copy: place for copy in found.copies if (place := self._unchanged_place(copy))}
         lasting = {copy: place for copy, place in present.items() if not self._known.target_around(copy.path)}
         if len(lasting) < 2:
             self._in_caches += len(present) > 1
@@ -55,11 +62,11 @@ class CopyListing:
         for copy in shown:
             if found.exact or copy == found.copies[0]:
                 self.items[copy.path] = self._examiner.item(lasting[copy])
-            rows.append({"path": copy.path, "shown": self._known.shown(copy.path), "shared": copy.shared})
+            rows.append(ListedCopy(copy.path, self._known.shown(copy.path), copy.shared))
         what = describe_set(found)
         if len(shown) < len(found.copies):
             what = f"{counted(len(shown), 'copy', 'copies')} of {format_size(found.size)}"
-        self._shown.append({"kind": found.kind, "what": what, "copies": rows})
+        self._shown.append(CopySet(found.kind, what, rows))
 
     def _unchanged_place(self, copy: Copy) -> Place | None:
         """Returns a copy's place in the tree, unless the scan shows a write after the search read it."""

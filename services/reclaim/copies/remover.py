@@ -8,10 +8,10 @@ import anyio
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.duplicates import Survivor
 from elbowroom.protocol.text import quoted
+from elbowroom.protocol.views.removal import Method
 from elbowroom.services.duplicates.comparison import stands_in_for
 from elbowroom.services.duplicates.files import Lister, Listing, NotCompared
 from elbowroom.services.reclaim.copies.survivors import Survivors
-from elbowroom.services.reclaim.messages import Method
 from elbowroom.services.reclaim.planning.plan import CopyClaim, PlanItem, RemovalPlan
 from elbowroom.services.reclaim.removers import Remover
 from elbowroom.services.reclaim.trash.items import Trashed

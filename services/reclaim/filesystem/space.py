@@ -5,20 +5,9 @@ import posixpath
 import shutil
 from contextlib import suppress
 
-from attrs import frozen
-
 from elbowroom.native import btrfs
 from elbowroom.native.mounts import file_system_of, mount_of, read_mounts
-
-
-@frozen
-class FreeSpace:
-    """The free bytes of one file system, before and after a batch."""
-
-    volume: str
-    """Where the file system is mounted."""
-    before: int
-    after: int
+from elbowroom.protocol.views.removal import FreeSpace
 
 
 class FreeSpaceMeter:

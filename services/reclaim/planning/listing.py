@@ -11,7 +11,7 @@ from elbowroom.protocol.places import shown_path
 from elbowroom.protocol.text import quoted
 from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.units import format_age, format_size
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.views.removal import ManagedOffer, Offer
 from elbowroom.services.cleanup.catalogue.rules import Leftover
 from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.cleanup.judging.facts import Interruption
@@ -28,20 +28,20 @@ def why_not_offered(scan: Scan, path: str) -> str:
     return "It was not on the list: it was neither a cleanup target nor marked safe."
 
 
-def describe_managed(examiner: Examiner) -> list[Json]:
+def describe_managed(examiner: Examiner) -> list[ManagedOffer]:
     """Returns what only its owner's command removes, as the `reclaimable` reply shows it. No plan has it."""
     tree = examiner.scan.tree
     return [
-        {
-            "path": tree.path(item.folder),
-            "shown": shown_path(tree, item.folder),
-            "what": f"{item.rule.what}: {item.name}" if item.name else item.rule.what,
-            "freed": item.freed,
-            "command": item.command,
-            "reasons": [item.rule.cost],
-            "cautions": list(item.cautions),
-            "returns": item.rule.returns,
-        }
+        ManagedOffer(
+            path=tree.path(item.folder),
+            shown=shown_path(tree, item.folder),
+            what=f"{item.rule.what}: {item.name}" if item.name else item.rule.what,
+            freed=item.freed,
+            command=item.command,
+            reasons=[item.rule.cost],
+            cautions=list(item.cautions),
+            returns=item.rule.returns,
+        )
         for item in examiner.managed()
     ]
 
@@ -67,7 +67,7 @@ class Listing:
         """Returns a place with the examiner's facts about it, and the journal's."""
         return self._with_journal(self._examiner.item(place))
 
-    def describe(self, item: Item, planned: PlanItem) -> Json:
+    def describe(self, item: Item, planned: PlanItem) -> Offer:
         """Returns an item as the `reclaimable` reply shows it."""
         remnant, judgement, mark = self._remnants.get(item.path), item.judgement, item.facts.mark
         target = None if remnant else item.facts.target
@@ -94,21 +94,21 @@ class Listing:
             author = "You" if mark.author == "user" else "An agent"
             reasons.append(f'{author} marked it safe: "{mark.reason}"')
         written = max(self._tree.last_write(item.place), target.project_written if target else 0)
-        return {
-            "path": item.path,
-            "shown": shown_path(self._tree, *item.place),
-            "what": what,
-            "freed": item.freed,
-            "reasons": reasons,
-            "cautions": list(judgement.cautions),
-            "obstacle": judgement.obstacle,
-            "regenerates": judgement.regenerates,
-            "recommended": judgement.starred,
-            "copy": judgement.spare,
-            "state": planned.state,
-            "written": written or None,
-            "returns": target.rule.returns if target else None,
-        }
+        return Offer(
+            path=item.path,
+            shown=shown_path(self._tree, *item.place),
+            what=what,
+            freed=item.freed,
+            reasons=reasons,
+            cautions=list(judgement.cautions),
+            obstacle=judgement.obstacle,
+            regenerates=judgement.regenerates,
+            recommended=judgement.starred,
+            copy=judgement.spare,
+            state=planned.state,
+            written=written or None,
+            returns=target.rule.returns if target else None,
+        )
 
     def _with_journal(self, item: Item) -> Item:
         interruption = self._interruption(item)

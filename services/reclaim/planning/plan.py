@@ -12,6 +12,8 @@ from elbowroom.services.cleanup.judging.judge import Judgement
 from elbowroom.services.host.shared_blocks import NO_SHARES, unfreed_bytes
 from elbowroom.services.reclaim.filesystem.contents import Contents
 
+ONLY_TRASH = "Nothing shows that it regenerates, so it can only go to the Trash."
+
 
 @frozen
 class CopyClaim:
@@ -48,8 +50,8 @@ class PlanItem:
     @property
     def state(self) -> str:
         """A token that changes whenever the item's identity, contents or judgement does."""
-        facts = ascii((self.contents.version, self.judgement))
-        return hashlib.blake2b(facts.encode(), digest_size=12).hexdigest()
+        judged = hashlib.blake2b(ascii(self.judgement).encode(), digest_size=8).hexdigest()
+        return f"{judged}:{self.contents.version}"
 
 
 @frozen(eq=False)
@@ -58,13 +60,13 @@ class RemovalPlan:
 
     id: str
     root: str
-    scanned: float
-    """When the scan that the plan was made from began."""
-    stamp: float
-    """`scanned`, moved on by microseconds until no other plan has it: an id for clients that send `scan`."""
     shown: float
     """When the plan was last sent to a client."""
     items: Mapping[str, PlanItem]
+    commands: Mapping[str, str]
+    """For each store that only its owner's command removes, that command."""
+    at_most: bool
+    """Whether files may share blocks, so that less is freed than the items say."""
 
     def freed(self, paths: Iterable[str]) -> int:
         """Returns what these items free together. A hard link or shared block counts if all holders go."""

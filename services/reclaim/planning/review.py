@@ -10,7 +10,7 @@ from attrs import evolve
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.messages.verdicts import GetMarks
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.views.removal import Offer
 from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.cleanup.judging.item import Item
 from elbowroom.services.reclaim.copies.known import KnownCopies
@@ -19,6 +19,7 @@ from elbowroom.services.reclaim.filesystem.removal import check_unchanged
 from elbowroom.services.reclaim.planning.freshness import require_trusted
 from elbowroom.services.reclaim.planning.listing import Listing
 from elbowroom.services.reclaim.planning.plan import PlanItem
+from elbowroom.services.reclaim.planning.store import ShownBefore
 from elbowroom.services.reclaim.remnants import UnfinishedDeletions
 from elbowroom.services.runtime.mesh import Mesh
 
@@ -42,10 +43,10 @@ async def examine(scan: Scan, mesh: Mesh) -> Examiner:
 def review(
     examiner: Examiner,
     unfinished: UnfinishedDeletions,
-    last_shown: Mapping[str, Contents],
+    shown: ShownBefore,
     known: KnownCopies,
     copies: Mapping[str, Item],
-) -> list[tuple[PlanItem, Json]]:
+) -> list[tuple[PlanItem, Offer]]:
     """Returns what is listed, and `copies`, as plan items, each with its description. Blocking."""
     listing, allowance, reviewed = Listing(examiner, unfinished), _MOST_COMPARED, []
     offered = {item.path: item for item in listing.items()}
@@ -54,9 +55,8 @@ def review(
             contents = Contents.read(examiner.scan, item.place, path)
         except OSError:
             continue  # It has gone since the scan.
-        earlier = last_shown.get(path)
         # A tree does not show every change, and the user may have picked it on the earlier list.
-        if earlier and earlier.digest == contents.digest:
+        if earlier := shown.of(path, contents):
             cost = contents.totals.folders + contents.totals.files
             if earlier.readings == contents.readings or cost > allowance:
                 contents = earlier  # The last check then compares with the earlier reading.
@@ -71,8 +71,7 @@ def review(
         project = item.facts.target.project if item.facts.target else None
         shares = examiner.shares(item.place)
         planned = PlanItem(path, item.freed, contents, item.judgement, project, shares, claims)
-        description: Json = listing.describe(item, planned) | {"only_copy": path not in offered}
-        if claims:
-            description["reasons"].append(known.reason(path, claims))
-        reviewed.append((planned, description))
+        offer = listing.describe(item, planned)
+        reasons = [*offer.reasons, known.reason(path, claims)] if claims else offer.reasons
+        reviewed.append((planned, evolve(offer, reasons=reasons, only_copy=path not in offered)))
     return reviewed

@@ -1,4 +1,4 @@
-"""Earlier removals: lists them, and restores or deletes those that are still in the Trash."""
+"""Restores or deletes the earlier removals that are still in the Trash."""
 
 import logging
 import os
@@ -6,24 +6,23 @@ import posixpath
 from collections import Counter
 from collections.abc import Sequence
 
-from anyio import Event
 from anyio.to_thread import run_sync
 
-from elbowroom.protocol import fields
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.verdicts import GetMarks
 from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.text import escape
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.views.removal import TrashOutcome, TrashResult
 from elbowroom.services.reclaim import journal
 from elbowroom.services.reclaim.filesystem import removal
 from elbowroom.services.reclaim.filesystem.space import FreeSpaceMeter
 from elbowroom.services.reclaim.journal import JournalEntry
-from elbowroom.services.reclaim.messages import STOPPED
+from elbowroom.services.reclaim.messages import STOPPED, EmptyTrash, RemovalsChanged, Restore
 from elbowroom.services.reclaim.trash import items
 from elbowroom.services.reclaim.trash.items import Inode, Trashed
-from elbowroom.services.reclaim.trash.messages import EmptyTrash, RemovalsChanged, Restore, TrashOutcome
 from elbowroom.services.reclaim.trash.recovery import corrections
+from elbowroom.services.reclaim.turns import Turn
+from elbowroom.services.reclaim.wording.reports import emptying_report, restore_report
 from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.storage.database import Database, StorageFailure
 
@@ -33,16 +32,11 @@ _PARTLY_EMPTIED = "Its deletion from the Trash did not finish, so part of it may
 
 
 class RemovalHistory:
-    """Lists, restores and empties the journal's items. All but `latest` need the reclaim actor's lock."""
+    """Restores and empties the journal's items. No other batch may run meanwhile."""
 
     def __init__(self, database: Database, mesh: Mesh) -> None:
         self._database = database
         self._mesh = mesh
-
-    async def latest(self, limit: int, root: str) -> list[Json]:
-        """Returns the last entries under the root, oldest first."""
-        entries = _under(root, await self._database.run(journal.entries))[-limit:]
-        return await run_sync(lambda: [each.describe() | {"in_trash": each.in_trash()} for each in entries])
 
     async def reconcile(self) -> list[JournalEntry]:
         """Corrects the journal by the disk, and returns all its entries."""
@@ -50,22 +44,25 @@ class RemovalHistory:
         corrected = await run_sync(lambda: {entry.id: entry for entry in corrections(entries)})
         for entry in corrected.values():
             await self._record(entry, entry.outcome, entry.detail)
+        if corrected:
+            self._mesh.publish(RemovalsChanged())
         return [corrected.get(entry.id, entry) for entry in entries]
 
-    async def restore(self, request: Restore, stop: Event) -> Json:
+    async def restore(self, request: Restore, turn: Turn) -> TrashResult:
         entries = await self.reconcile()
         chosen = await run_sync(_to_restore, entries, request)
         waiting = await run_sync(lambda: {each.id: each for each in entries if each.in_trash()})
         meter, outcomes = FreeSpaceMeter(), []
         # Newest first, so that a folder is back before what was taken out of it earlier.
         for entry in reversed(chosen):
-            if stop.is_set():
+            if turn.stopping:
                 outcomes.append(_not_done(entry, Refusal(STOPPED)))
                 continue
+            turn.begin(entry.path, len(chosen))
             try:
                 trashed = await run_sync(_check_restorable, entry, list(waiting.values()))
             except (Refusal, OSError) as error:
-                outcomes.append(_not_done(entry, error))
+                outcomes.append(_not_done(entry, error, needless=entry.outcome == "restored"))
                 continue
             waiting.pop(entry.id, None)
             done = TrashOutcome(entry.id, entry.path, "restored", entry.bytes)
@@ -77,23 +74,27 @@ class RemovalHistory:
                 outcomes.append(done)
             except (Refusal, OSError) as error:
                 outcomes.append(_not_done(entry, error, failed=True))
-        return await _reply(outcomes[::-1], meter)
+        outcomes.reverse()
+        report = restore_report(turn.root, outcomes, request.dry_run)
+        return TrashResult(outcomes, list(await run_sync(meter.read)), report)
 
-    async def empty(self, request: EmptyTrash, stop: Event) -> Json:
-        entries = _under(request.root, await self.reconcile())
+    async def empty(self, request: EmptyTrash, turn: Turn) -> TrashResult:
+        entries = journal.under(request.root, await self.reconcile())
         if request.ids is None:
             chosen = await run_sync(lambda: list(filter(JournalEntry.in_trash, entries)))
         else:
             chosen = _with_ids(entries, request.ids, request.root)
         meter, outcomes, names_seen = FreeSpaceMeter(), [], Counter[Inode]()
         for entry in chosen:
-            if stop.is_set():
+            if turn.stopping:
                 outcomes.append(_not_done(entry, Refusal(STOPPED)))
                 continue
+            turn.begin(entry.path, len(chosen))
             outcomes.append(await self._empty_one(entry, request.dry_run, meter, names_seen))
             if not request.dry_run:  # The files' own link counts have dropped.
                 names_seen.clear()
-        return await _reply(outcomes, meter)
+        space = list(await run_sync(meter.read))
+        return TrashResult(outcomes, space, emptying_report(turn.root, outcomes, request.dry_run, space))
 
     async def _empty_one(
         self, entry: JournalEntry, dry_run: bool, meter: FreeSpaceMeter, names_seen: Counter[Inode]
@@ -108,7 +109,7 @@ class RemovalHistory:
             # Written first, so that what a kill leaves is never restored as if it were whole.
             await self._database.run(journal.finish, entry.id, "interrupted", _PARTLY_EMPTIED)
         except (Refusal, OSError) as error:
-            return _not_done(entry, error)
+            return _not_done(entry, error, needless=entry.outcome == "emptied")
         try:
             await run_sync(meter.watch, trashed.location)
             await run_sync(removal.delete, posixpath.dirname(trashed.location), trashed.location)
@@ -134,11 +135,6 @@ class RemovalHistory:
             await self._database.run(journal.finish, entry.id, outcome, detail, entry.trashed)
         except StorageFailure as failure:
             log.warning("The journal lags behind the disk until it is next reconciled: %s", failure)
-        self._mesh.publish(RemovalsChanged())
-
-
-def _under(root: str, entries: Sequence[JournalEntry]) -> list[JournalEntry]:
-    return [entry for entry in entries if contains_path(root, entry.path)]
 
 
 def _where(root: str) -> str:
@@ -153,7 +149,7 @@ def _with_ids(entries: Sequence[JournalEntry], ids: Sequence[int], root: str) ->
 
 
 def _to_restore(entries: Sequence[JournalEntry], request: Restore) -> list[JournalEntry]:
-    entries, batch = _under(request.root, entries), request.batch
+    entries, batch = journal.under(request.root, entries), request.batch
     if request.ids is not None:
         return _with_ids(entries, request.ids, request.root)
     if batch is None:
@@ -190,11 +186,8 @@ def _check_restorable(entry: JournalEntry, waiting: Sequence[JournalEntry]) -> T
     return trashed
 
 
-def _not_done(entry: JournalEntry, error: Exception, failed: bool = False) -> TrashOutcome:
+def _not_done(
+    entry: JournalEntry, error: Exception, failed: bool = False, needless: bool = False
+) -> TrashOutcome:
     cause = removal.cause_of(error)
-    return TrashOutcome(entry.id, entry.path, "failed" if failed else "refused", entry.bytes, cause)
-
-
-async def _reply(outcomes: Sequence[TrashOutcome], meter: FreeSpaceMeter) -> Json:
-    space = await run_sync(meter.read)
-    return {"outcomes": list(map(fields.write, outcomes)), "space": list(map(fields.write, space))}
+    return TrashOutcome(entry.id, entry.path, "failed" if failed else "refused", entry.bytes, cause, needless)

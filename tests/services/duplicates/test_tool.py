@@ -7,7 +7,7 @@ from pathlib import Path
 
 import anyio
 import pytest
-import tomli_w
+import tomlkit
 
 from elbowroom.protocol.wire import Hello
 from elbowroom.services.daemon.system import System
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.anyio
 
 @asynccontextmanager
 async def serving(home, root=None, **settings):
-    home.config_file.write_text(tomli_w.dumps(settings))
+    home.config_file.write_text(tomlkit.dumps(settings))
     system = System(home, Mesh())
     toolbox = system.toolbox_for(Hello("mcp", root=root and str(root)))
 

@@ -17,7 +17,7 @@ from elbowroom.protocol.messages.verdicts import GetMarks, SetMarks
 from elbowroom.services.disk.scan.scanner import Scanner
 from elbowroom.services.reclaim.actor import Reclaimer
 from elbowroom.services.reclaim.filesystem import removal
-from elbowroom.services.reclaim.messages import STOPPED, GetPlan, GetRemovals, Remove, Review, StopBatches
+from elbowroom.services.reclaim.messages import STOPPED, GetPlan, GetRemovals, MakePlan, Remove, StopBatches
 from elbowroom.services.reclaim.trash.items import move_to_trash
 from elbowroom.services.runtime.actor import Actor, handler
 from elbowroom.services.storage.home import Home
@@ -52,17 +52,17 @@ class User:
 
     async def review(self, scan):
         """The list that is shown of a scan."""
-        return Seen(scan, await self.mesh.ask(Review(scan)))
+        return Seen(scan, await self.mesh.ask(MakePlan(scan)))
 
     async def sees(self, *arguments, **settings):
         return await self.review(scan(*arguments, **settings))
 
     async def delete(self, seen, path=TARGET):
-        plan = await self.mesh.ask(GetPlan(seen.scan.root, seen.review["plan"]))
+        plan = await self.mesh.ask(GetPlan(seen.scan.root, seen.review.plan))
         path = os.path.join(Path.home(), path)
         with await self.mesh.ask(Remove(plan, (path,), "delete", seen.scan)) as batch:
             *_, report = [news async for news in batch]
-        return report.outcomes[0]
+        return report.reply.outcomes[0]
 
     async def refusal(self, seen, path=TARGET):
         before = listing()
@@ -108,7 +108,7 @@ async def test_a_stop_ends_its_own_roots_batch_after_the_current_item(user):
     for name in "abcd":
         node_project(name)
     seen = await user.sees()
-    plan = await user.mesh.ask(GetPlan(seen.scan.root, seen.review["plan"]))
+    plan = await user.mesh.ask(GetPlan(seen.scan.root, seen.review.plan))
 
     async def stopped(names, root):
         paths = tuple(f"{seen.scan.root}/{name}/node_modules" for name in names)
@@ -116,7 +116,7 @@ async def test_a_stop_ends_its_own_roots_batch_after_the_current_item(user):
             await batch.receive()
             await user.mesh.ask(StopBatches(root))
             *_, report = [news async for news in batch]
-        return [outcome.detail or outcome.outcome for outcome in report.outcomes]
+        return [outcome.detail or outcome.outcome for outcome in report.reply.outcomes]
 
     assert await stopped("ab", seen.scan.root) == ["deleted", STOPPED]
     assert "b/node_modules/left-pad/index.js" in listing()
@@ -323,9 +323,7 @@ async def test_the_journal_is_on_disk_before_the_first_file_goes(user, home, mon
     monkeypatch.setattr(removal, "delete_as_shown", read_then_delete)
     outcome = await user.delete(await user.sees())
     assert read == [(bytes(Path.home() / TARGET), "begun", "cache:node_modules")]
-    assert [(entry["outcome"], entry["bytes"]) for entry in await user.journal()] == [
-        ("deleted", outcome.freed)
-    ]
+    assert [(entry.outcome, entry.bytes) for entry in await user.journal()] == [("deleted", outcome.freed)]
 
 
 async def test_nothing_goes_if_the_journal_cannot_be_written(user, home):
@@ -342,9 +340,7 @@ async def test_a_failure_part_way_is_reported_and_journalled(user, monkeypatch):
         patch.setattr(os, "rmdir", deny)
         outcome = await user.delete(await user.sees())
     assert outcome.detail.startswith("Permission denied (left-pad). Part of it may be gone. The rest is in")
-    assert [(entry["outcome"], entry["detail"]) for entry in await user.journal()] == [
-        ("failed", outcome.detail)
-    ]
+    assert [(entry.outcome, entry.detail) for entry in await user.journal()] == [("failed", outcome.detail)]
 
 
 async def test_a_removed_folders_mark_does_not_pass_to_a_new_one(user):

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import click
 import pytest
@@ -70,7 +71,8 @@ def test_picks_go_to_the_trash_whole_and_the_tree_and_the_journal_follow(daemon)
     assert "active/" not in found
     assert "cache:trash" in found
     daemon.restart(signal.SIGKILL)
-    first, _ = elbowroom("clean", "--log").stdout.splitlines()
+    heading, first, _ = elbowroom("clean", "--log").stdout.splitlines()
+    assert "batch 1: 2 items (6.0" in heading
     assert first.endswith(f"trashed   4.00 MiB  {Path.home()}/Downloads/old.iso  It can be downloaded again.")
 
 
@@ -104,7 +106,7 @@ def test_a_long_series_takes_one_line_and_hides_no_earlier_batch_from_the_log(da
     plant("api/app.log", *(f"api/app.log.{number}" for number in range(1, 102)), size=12_000)
     elbowroom("clean", "--only", "idle", "--yes")
     elbowroom("clean", "--only", "api/app.log.*", "--yes")
-    first, second = elbowroom("clean", "--log").stdout.splitlines()
+    first, _, _, second = elbowroom("clean", "--log").stdout.splitlines()
     assert "batch 1" in first
     assert "api/app.log.* (101 items)" in second
     assert elbowroom("clean", "--restore", "last", "--yes").stdout.count("app.log") == 2
@@ -147,7 +149,7 @@ def test_a_trash_that_cannot_be_written_loses_nothing(daemon):
     plant(TRASH)
     before = listing()
     done = elbowroom("clean", "--yes")
-    assert (done.returncode, done.stdout.count("\nfailed  ")) == (1, 2)
+    assert (done.returncode, done.stdout.count(" failed  ")) == (1, 2)
     assert listing() == before
 
 
@@ -168,18 +170,17 @@ def test_an_export_of_these_very_folders_removes_nothing(daemon, tmp_path):
     before = listing()
     assert "imported or remote" in elbowroom("clean", export, "--yes").stderr
     with View(daemon.home, export) as view:
-        assert "imported or remote" in view.refusal("reclaim", scan=0, paths=[f"{Path.home()}/.cache/pip"])
+        assert "imported or remote" in view.refusal(
+            "reclaim", plan="any", paths=[f"{Path.home()}/.cache/pip"]
+        )
     assert listing() == before
 
 
-def test_picks_from_an_earlier_list_are_refused_and_nested_picks_count_once(daemon):
+def test_nested_picks_count_once(daemon):
     with View(daemon.home) as view:
         view.ask("set_mark", path="idle", verdict="safe", reason="Finished.")
-        earlier = view.ask("reclaimable")["scan"]
-        daemon.call("rescan")
         paths = [f"{Path.home()}/{path}" for path in ("idle/node_modules", "idle", "idle")]
-        assert "new scan since that list" in view.refusal("reclaim", scan=earlier, paths=paths)
-        outer, inner = view.ask("reclaim", scan=view.ask("reclaimable")["scan"], paths=paths)["outcomes"]
+        outer, inner = view.ask("reclaim", plan=view.ask("reclaimable")["plan"], paths=paths)["outcomes"]
     assert (outer["outcome"], inner["outcome"], inner["freed"]) == ("trashed", "trashed", 0)
     assert os.listdir(TRASH / "files") == ["idle"]
 
@@ -190,7 +191,7 @@ def test_the_user_may_trash_a_programs_state_but_nothing_precious(daemon):
     with View(daemon.home) as view:
         for path in paths:
             view.ask("set_mark", path=path, verdict="safe", reason="Finished.")
-        outcomes = view.ask("reclaim", scan=view.ask("reclaimable")["scan"], paths=paths)["outcomes"]
+        outcomes = view.ask("reclaim", plan=view.ask("reclaimable")["plan"], paths=paths)["outcomes"]
     assert [each["outcome"] for each in outcomes] == ["trashed", "refused"]
     assert os.path.exists("idle/.git/HEAD")
 
@@ -211,7 +212,7 @@ def test_a_real_bind_mount_is_not_crossed_whether_made_before_the_scan_or_after(
     assert listing() == before
 
 
-OFFERED = [{"number": number, "recommended": number % 2 == 0} for number in range(1, 6)]
+OFFERED = [SimpleNamespace(number=number, recommended=number % 2 == 0) for number in range(1, 6)]
 
 
 @pytest.mark.parametrize(
@@ -219,7 +220,7 @@ OFFERED = [{"number": number, "recommended": number % 2 == 0} for number in rang
     [("3 1,1", [1, 3]), (" 2 – 4 ", [2, 3, 4]), ("ALL", [2, 4]), ("all 5", [2, 4, 5]), ("None", [])],
 )
 def test_picks_are_read_as_people_type_them(typed, numbers):
-    assert [item["number"] for item in read_picks(typed, OFFERED)] == numbers
+    assert [item.number for item in read_picks(typed, OFFERED)] == numbers
 
 
 @pytest.mark.parametrize("typed", ["0", "6", "4-2", "-1", "y", "all -2", "all but 2", "1.2"])

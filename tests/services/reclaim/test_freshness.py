@@ -9,10 +9,11 @@ from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import CountScan, RunScan
 from elbowroom.protocol.tree.terms import Progress
 from elbowroom.protocol.units import HOUR
+from elbowroom.protocol.views.removal import ReviewArguments
 from elbowroom.protocol.wire import Hello
 from elbowroom.services.disk.scan.state import TreeState
 from elbowroom.services.reclaim.actor import Reclaimer
-from elbowroom.services.reclaim.views import ReviewArguments, reclaimable
+from elbowroom.services.reclaim.views import reclaimable
 from elbowroom.services.runtime.actor import Actor, handler
 from elbowroom.services.toolkit.tool import Call
 from elbowroom.services.verdicts.actor import Verdicts
@@ -50,7 +51,7 @@ async def stars(home, rescan, age=0, **state):
             review = await reclaimable.run(ReviewArguments(rescan=rescan), call)
         except Refusal as refusal:
             return str(refusal)
-    return [item["recommended"] for item in review["items"]]
+    return [item.recommended for item in review.items]
 
 
 async def test_a_recent_scan_will_do(home):

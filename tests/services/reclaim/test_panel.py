@@ -90,7 +90,7 @@ def test_an_opinion_can_only_go_to_the_trash_and_what_changed_is_reported(page, 
     finally:
         daemon.process.send_signal(signal.SIGCONT)
     expect(page.locator("#review-report")).to_contain_text("Moved 1 item")
-    expect(page.locator("#review-report")).to_contain_text(".cache/pip was not touched. It has changed")
+    expect(page.locator("#review-report")).to_contain_text(".cache/pipIt has changed")
     assert sorted(os.listdir(".local/share/Trash/files")) == ["draft", "old.mkv"]
 
 
@@ -162,7 +162,7 @@ def test_history_restores_and_deletes_for_good_once_for_a_double_click(page):
     press(page, "History")
     plant("Downloads/old.mkv", text="A new download.")
     press(row(page, "old.mkv"), "Restore")
-    expect(report).to_contain_text("old.mkv was not touched")
+    expect(report).to_contain_text("old.mkvSomething else is in its old place")
     assert Path("Downloads/old.mkv").read_text() == "A new download."
 
     row(page, ".cache/pip").get_by_role("button", name="Restore").dblclick()

@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.units import DAY
+from elbowroom.protocol.views.removal import Offer
 from elbowroom.services.cli.clean import command
 from elbowroom.services.cli.clean.picking import Criteria, least_costly, pick
 
@@ -14,25 +15,20 @@ NOW = 1000 * DAY
 
 
 def item(name, freed=1, days=400, returns="itself", star=True, obstacle=None):
-    return {
-        "path": f"/root-of-scan/{name}",
-        "freed": freed,
-        "written": None if days is None else NOW - days * DAY,
-        "returns": returns,
-        "recommended": star,
-        "obstacle": obstacle,
-    }
+    written = None if days is None else NOW - days * DAY
+    path = f"/root-of-scan/{name}"
+    return Offer(path, name, None, freed, [], [], obstacle, True, star, False, "", written, returns)
 
 
 def total(items):
     """Items called `store` and `linked` share 50 bytes."""
-    names = {each["path"].rpartition("/")[2] for each in items}
-    return sum(each["freed"] for each in items) + 50 * (names >= {"store", "linked"})
+    names = {each.path.rpartition("/")[2] for each in items}
+    return sum(each.freed for each in items) + 50 * (names >= {"store", "linked"})
 
 
 def picked(items, **criteria):
     chosen = pick(items, Criteria(**criteria), "/root-of-scan", NOW, total)
-    return sorted(each["path"].removeprefix("/root-of-scan/") for each in chosen)
+    return sorted(each.path.removeprefix("/root-of-scan/") for each in chosen)
 
 
 COSTS = [
@@ -65,8 +61,8 @@ def test_a_goal_within_reach_is_reached_with_no_needless_item():
     chance = random.Random(1)
     for _ in range(300):
         items = [item(name, chance.randrange(50), chance.randrange(500)) for name in range(8)]
-        goal = chance.randint(1, sum(each["freed"] for each in items))
-        sizes = [each["freed"] for each in least_costly(items, goal, NOW, total)]
+        goal = chance.randint(1, sum(each.freed for each in items))
+        sizes = [each.freed for each in least_costly(items, goal, NOW, total)]
         assert sum(sizes) - min(sizes) < goal <= sum(sizes)
 
 

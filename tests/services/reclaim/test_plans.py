@@ -10,7 +10,6 @@ from pathlib import Path
 import anyio
 import pytest
 
-from elbowroom.protocol import fields
 from elbowroom.protocol.errors import Refusal, Unavailable
 from elbowroom.protocol.messages.disk import Rescan, ScanFinished, WaitForScan
 from elbowroom.protocol.messages.verdicts import SetMarks
@@ -21,6 +20,7 @@ from elbowroom.services.reclaim import last_check
 from elbowroom.services.reclaim.actor import Reclaimer
 from elbowroom.services.reclaim.filesystem import removal
 from elbowroom.services.reclaim.planning import review
+from elbowroom.services.reclaim.planning.store import PlanStore
 from elbowroom.services.reclaim.views import reclaim, reclaimable, selection
 from elbowroom.services.storage.home import Home
 from elbowroom.services.toolkit.tool import Call
@@ -54,11 +54,11 @@ class Client:
 
     async def ask(self, request, **arguments):
         call = Call(self.mesh, Hello("view", "/", self.root))
-        return await request.run(fields.read(request.arguments, arguments), call)
+        return await request.answer(arguments, call)
 
-    async def review(self):
+    async def review(self, **arguments):
         """The reply, with its items by their paths from the home folder."""
-        reply = await self.ask(reclaimable)
+        reply = await self.ask(reclaimable, **arguments)
         let_the_clock_tick()
         return reply | {"items": {item["shown"]: item for item in reply["items"]}}
 
@@ -66,15 +66,15 @@ class Client:
         ticket = await self.mesh.ask(Rescan(self.root, path and absolute(path)))
         assert await self.mesh.ask(WaitForScan(self.root, 9, ticket)) is None
 
-    async def delete(self, review, *paths, by="plan"):
-        return await self.ask(reclaim, paths=list(map(absolute, paths)), method="delete", **{by: review[by]})
+    async def delete(self, review, *paths):
+        return await self.ask(reclaim, paths=list(map(absolute, paths)), method="delete", plan=review["plan"])
 
-    async def outcome(self, review, path=TARGET, by="plan"):
-        return (await self.delete(review, path, by=by))["outcomes"][0]["outcome"]
+    async def outcome(self, review, path=TARGET):
+        return (await self.delete(review, path))["outcomes"][0]["outcome"]
 
-    async def refusal(self, review, path=TARGET, by="plan"):
+    async def refusal(self, review, path=TARGET):
         before = listing()
-        (outcome,) = (await self.delete(review, path, by=by))["outcomes"]
+        (outcome,) = (await self.delete(review, path))["outcomes"]
         assert outcome["outcome"] == "refused"
         assert listing() == before
         return outcome["detail"]
@@ -100,15 +100,13 @@ async def test_a_plan_and_its_ticks_survive_a_rescan_that_finds_no_change(client
     assert await client.outcome(picked) == "deleted"
 
 
-@pytest.mark.parametrize(
-    ("by", "rescanned"), [("plan", None), ("plan", "a"), ("scan", "a"), ("scan", TARGET)]
-)
-async def test_a_rescan_and_anothers_list_do_not_bless_a_new_file(client, by, rescanned):
+@pytest.mark.parametrize("rescanned", [None, "a", TARGET])
+async def test_a_rescan_and_anothers_list_do_not_bless_a_new_file(client, rescanned):
     picked = await client.review()
     plant(f"{TARGET}/left-pad/my-patch.js", days=0)
     await client.rescan(rescanned)
     assert (await client.review())["items"][TARGET]["state"] != picked["items"][TARGET]["state"]
-    assert "changed since" in await client.refusal(picked, by=by)
+    assert "changed since" in await client.refusal(picked)
 
 
 async def test_a_change_that_no_tree_shows_changes_the_state(client):
@@ -116,6 +114,16 @@ async def test_a_change_that_no_tree_shows_changes_the_state(client):
     os.rename(FILE, f"{TARGET}/left-pad/mine.js")
     await client.rescan()
     assert (await client.review())["items"][TARGET]["state"] != picked["items"][TARGET]["state"]
+
+
+@pytest.mark.parametrize("renamed", [False, True])
+async def test_a_tick_outlives_a_restart_only_if_the_item_is_untouched(client, monkeypatch, renamed):
+    state = (await client.review())["items"][TARGET]["state"]
+    if renamed:
+        os.rename(FILE, f"{TARGET}/left-pad/mine.js")
+    monkeypatch.setattr(PlanStore, "_latest", lambda *_: None)
+    await client.rescan()
+    assert ((await client.review(picked=[state]))["items"][TARGET]["state"] != state) == renamed
 
 
 async def test_an_item_too_large_to_compare_is_held_to_its_first_showing_once(client, monkeypatch):
@@ -132,19 +140,18 @@ async def test_a_review_mark_after_the_pick_holds_until_it_is_seen(client):
     await client.mesh.ask(SetMarks(client.root, True, (at_home(mark(TARGET, "review")),)))
     again = await client.review()
     assert again["items"][TARGET]["state"] != picked["items"][TARGET]["state"]
-    assert "An agent marked it review" in await client.refusal(picked, by="scan")
+    assert "An agent marked it review" in await client.refusal(picked)
     assert await client.outcome(again) == "deleted"
 
 
-@pytest.mark.parametrize("by", ["plan", "scan"])
-async def test_an_identical_project_renamed_into_its_place_stays(client, by):
+async def test_an_identical_project_renamed_into_its_place_stays(client):
     node_project("b")
     picked = await client.review()
     os.rename("a", "away")
     os.rename("b", "a")
     await client.rescan("a")
     await client.review()
-    assert "another has taken its place" in await client.refusal(picked, by=by)
+    assert "another has taken its place" in await client.refusal(picked)
 
 
 EVIDENCE = {
@@ -183,15 +190,14 @@ async def test_a_process_that_began_after_the_list_keeps_its_folder(client):
         assert "in use by cat" in await client.refusal(picked)
 
 
-@pytest.mark.parametrize("by", ["plan", "scan"])
-async def test_what_a_partial_rescan_found_can_go_but_only_from_a_list_that_showed_it(client, by):
+async def test_what_a_partial_rescan_found_can_go_but_only_from_a_list_that_showed_it(client):
     earlier = await client.review()
     node_project("a/new")
     plant(f"{TARGET}/left-pad/extra.js")
     await client.rescan("a/new")
     await client.rescan(f"{TARGET}/left-pad")
     later = await client.review()
-    reply = await client.delete(later, "a/new/node_modules", TARGET, by=by)
+    reply = await client.delete(later, "a/new/node_modules", TARGET)
     assert [each["outcome"] for each in reply["outcomes"]] == ["deleted", "deleted"]
     node_project("a/new")
     await client.rescan()
@@ -221,8 +227,8 @@ async def test_a_store_and_its_project_are_totalled_together_and_free_space_is_m
 
 async def test_a_plan_that_was_never_made_is_refused(client):
     await client.review()
-    for arguments in ({"plan": "guess"}, {"scan": 1e10}, {}):
-        with pytest.raises(Refusal, match=r"Review it again|Give plan or scan"):
+    for arguments in ({"plan": "guess"}, {}):
+        with pytest.raises(Refusal, match=r"Review it again|plan is required"):
             await client.ask(reclaim, paths=[absolute(TARGET)], **arguments)
     assert FILE in listing()
 

@@ -8,17 +8,17 @@ from contextlib import closing
 from pathlib import Path
 from unittest.mock import Mock
 
-import anyio
 import pytest
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.verdicts import SetMarks
 from elbowroom.services.reclaim import journal
 from elbowroom.services.reclaim.filesystem import removal
-from elbowroom.services.reclaim.messages import STOPPED
+from elbowroom.services.reclaim.messages import STOPPED, EmptyTrash, Restore
 from elbowroom.services.reclaim.trash import freedesktop, items
 from elbowroom.services.reclaim.trash.history import RemovalHistory
-from elbowroom.services.reclaim.trash.messages import EmptyTrash, Restore
+from elbowroom.services.reclaim.trash.past import PastRemovals
+from elbowroom.services.reclaim.turns import Turn
 from elbowroom.services.storage.database import Database
 from elbowroom.services.storage.files import open_database
 from elbowroom.services.verdicts.actor import Verdicts
@@ -37,7 +37,7 @@ class User:
         self.database = database
         self.mesh = mesh
         self.history = RemovalHistory(database, mesh)
-        self.stop = anyio.Event()
+        self.turn = Turn("/", "Doing")
 
     async def begin(self, path, batch=None):
         return await self.database.run(journal.begin, time.time(), absolute(path), 1, "trash", "", batch)
@@ -49,14 +49,16 @@ class User:
         return trashed
 
     async def restore(self, root=".", **arguments):
-        return said(await self.history.restore(Restore(absolute(root), **arguments), self.stop))
+        return said(await self.history.restore(Restore(absolute(root), "/", **arguments), self.turn))
 
     async def empty(self, root=".", **arguments):
-        return said(await self.history.empty(EmptyTrash(absolute(root), **arguments), self.stop))
+        return said(await self.history.empty(EmptyTrash(absolute(root), "/", **arguments), self.turn))
 
     async def log(self):
         await self.history.reconcile()
-        return [(entry["outcome"], entry["in_trash"]) for entry in await self.history.latest(10, "/")]
+        return [
+            (entry.outcome, entry.in_trash) for entry in await PastRemovals(self.database).latest(10, "/")
+        ]
 
 
 def absolute(path):
@@ -68,7 +70,7 @@ def trash_put(path):
 
 
 def said(reply):
-    return {os.path.relpath(each["path"]): each["detail"] or each["outcome"] for each in reply["outcomes"]}
+    return {os.path.relpath(each.path): each.detail or each.outcome for each in reply.outcomes}
 
 
 def in_trash():
@@ -93,7 +95,7 @@ async def user(home):
 
 async def test_a_stop_leaves_the_items_in_the_trash(user):
     await user.trash("c")
-    user.stop.set()
+    user.turn.stopping = True
     assert await user.restore() == await user.empty() == {"c": STOPPED}
     assert in_trash() == ["c"]
 
@@ -150,8 +152,8 @@ async def test_a_file_linked_between_items_counts_once(user):
     for path in ("store", "linked"):
         await user.trash(path)
     for dry_run in (True, False):
-        reply = await user.history.empty(EmptyTrash("/", dry_run=dry_run), user.stop)
-        assert [outcome["bytes"] for outcome in reply["outcomes"]] == [0, MIB]
+        reply = await user.history.empty(EmptyTrash("/", "/", dry_run=dry_run), user.turn)
+        assert [outcome.bytes for outcome in reply.outcomes] == [0, MIB]
 
 
 async def test_a_later_item_of_the_same_name_is_not_taken_for_ours(user):

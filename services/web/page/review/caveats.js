@@ -53,13 +53,13 @@ function showCaveats() {
   );
   fill(unlisted, ...lines);
 
-  placeholder.textContent = review ? EMPTY : "Waiting for the scan…";
+  placeholder.textContent = review ? EMPTY : cleanup.waiting || "Waiting for the scan…";
   placeholder.hidden = Boolean(
     refusal || review?.managed.length || review?.items.some((offer) => !offer.only_copy),
   );
 }
 
-watchCleanup(["review", "refusal", "unticked"], showCaveats);
+watchCleanup(["review", "refusal", "unticked", "waiting"], showCaveats);
 watchMap(["scan"], () => {
   rescan.textContent = map.scan?.progress ? "Scanning…" : "Scan again";
 });

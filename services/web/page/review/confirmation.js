@@ -1,120 +1,104 @@
 /** Asks the user to confirm their picks by name, then removes those that have not changed. */
 
 import { element, fill } from "../shell/dom.js";
-import { formatSize } from "../shell/format.js";
+import { ask, Disconnected } from "../shell/link.js";
 import { openQuestion } from "../shell/notices.js";
-import { cleanup, clearPicks, pickedAmount, refreshReview, updateCleanup, watchCleanup } from "./model.js";
-import { CHANGED, pathsOf, STAYS } from "./picks.js";
-import { runAndReport, TRASH_NOTE } from "./report.js";
+import { refresher } from "../shell/refresh.js";
+import { cleanup, clearPicks, refreshReview, updateCleanup, watchCleanup } from "./model.js";
+import { CHANGED, pathsOf } from "./picks.js";
+import { runAndReport } from "./report.js";
+import { lineItem, nameList, paragraphs } from "./statement.js";
 
-/** @import { Offer } from "./picks.js" */
-
-const COPY_NOTE =
-  " A copy goes only if another with the same bytes stays. Whatever uses its path will not find the other.";
+/** @typedef {View.Requests["reclaim"]["arguments"]} Removal */
 
 /**
  * The function that updates the open confirmation, or null while none is open.
- * @type {(() => void) | null}
+ * @type {(() => Promise<void>) | null}
  */
-let redraw = null;
+let update = null;
+
+const refresh = refresher(async () => update?.());
 
 /**
  * Asks for confirmation, then moves the picks to the Trash or deletes them.
  * @param {"trash" | "delete"} method
  */
 export async function removePicks(method) {
-  if (redraw || !(await confirmPicks(method))) {
-    return;
-  }
-  const { review, picks } = cleanup;
-  if (review && picks.length) {
-    await runAndReport("reclaim", { plan: review.plan, paths: pathsOf(picks), method }, dropReview);
+  const removal = !update && (await confirmPicks(method));
+  if (removal) {
+    await runAndReport("reclaim", removal, dropReview);
   }
 }
 
-/**
- * Discards the list after a removal. It names items that have gone, so nothing more may be picked from it.
- */
+/** Discards the list after a removal. It names items that have gone, so nothing more may be picked from it. */
 function dropReview() {
   clearPicks();
   updateCleanup({ review: null });
 }
 
 /**
- * Resolves to whether the user agreed. Picks can only shrink while the dialog is open, so the answer covers
- * all that remain.
+ * Resolves to the removal that was on the screen when the user agreed, or to null.
  * @param {"trash" | "delete"} method
  */
 async function confirmPicks(method) {
-  const asked = cleanup.picks.toSorted((one, other) => other.freed - one.freed);
-  const consequence = element("p");
-  const outdated = element("p", { class: "error" });
-  const names = element("ul", { class: "names", tabindex: 0, "aria-label": "What goes" });
+  const asked = cleanup.picks;
+  const notes = element("div");
+  const names = nameList("What goes", []);
   const action = method === "trash" ? "Move to Trash" : "Delete";
-  const question = openQuestion(
-    "",
-    element("div", {}, consequence, outdated, names),
-    action,
-    method === "delete",
-  );
+  const question = openQuestion("", element("div", {}, notes, names), action, method === "delete");
+  question.revise("Checking…", false);
+  let shown = /** @type {Removal | null} */ (null);
+  let drawn = "";
 
-  redraw = () => {
+  /** @param {View.Statement} statement */
+  function draw(statement) {
+    const picked = new Set(pathsOf(cleanup.picks));
+    const dropped = asked.filter(({ path }) => !picked.has(path));
+    const outdated = cleanup.review?.outdated;
+    // Drawing the same again would lose the user's place in a long list.
+    const content = JSON.stringify([statement, dropped, outdated]);
+    if (content !== drawn) {
+      drawn = content;
+      fill(
+        notes,
+        ...paragraphs(statement.notes),
+        outdated ? element("p", { class: "error" }, outdated) : null,
+      );
+      fill(names, ...dropped.map(droppedLine), ...statement.lines.map(lineItem));
+      question.revise(statement.headline, Boolean(statement.action));
+    }
+  }
+
+  update = async () => {
     const { review, picks, refusal } = cleanup;
-    const unchanged = new Set(pathsOf(picks));
-    const dropped = asked.filter(({ path }) => !unchanged.has(path));
-    const remaining = asked.filter(({ path }) => unchanged.has(path));
-    fill(names, ...dropped.map(droppedLine), ...remaining.map(pickLine));
-    outdated.textContent = review?.outdated ?? "";
-    consequence.textContent =
-      refusal || (picks.length ? consequenceOf(method, picks) : "Nothing will be removed.");
-    question.revise(
-      picks.length ? titleOf(method) : "Your picks have changed",
-      Boolean(review && picks.length),
-    );
+    try {
+      if (!review) {
+        throw new Error(refusal);
+      }
+      const removal = { plan: review.plan, paths: pathsOf(picks), method };
+      const { statement } = await ask("selection", removal);
+      shown = removal;
+      draw(/** @type {View.Statement} */ (statement));
+    } catch (error) {
+      if (!(error instanceof Disconnected)) {
+        draw({
+          headline: "Checking…",
+          notes: [/** @type {Error} */ (error).message],
+          lines: [],
+          action: null,
+        });
+      }
+    }
   };
-  redraw();
+  refresh();
   // The list may be hours old, and the daemon's plans expire.
   refreshReview();
   const agreed = await question.answer;
-  redraw = null;
-  return agreed;
+  update = null;
+  return agreed ? shown : null;
 }
 
-/** @param {"trash" | "delete"} method */
-function titleOf(method) {
-  return method === "trash"
-    ? `Move ${pickedAmount()} to the Trash?`
-    : `Delete ${pickedAmount()} permanently?`;
-}
-
-/**
- * @param {"trash" | "delete"} method
- * @param {Offer[]} picks
- */
-function consequenceOf(method, picks) {
-  if (method === "delete") {
-    return "This skips the Trash, and cannot be undone.";
-  }
-  const irreplaceable = picks.filter((offer) => !offer.regenerates && !offer.copy).length;
-  const warning = ` Nothing shows that ${irreplaceable} of these would come back after that.`;
-  return TRASH_NOTE + (irreplaceable ? warning : "") + (picks.some((offer) => offer.copy) ? COPY_NOTE : "");
-}
-
-/** @param {Offer} offer */
-function pickLine({ path, shown, freed, cautions }) {
-  if (cleanup.staying.includes(path)) {
-    return element("li", {}, element("div", {}, shown), element("span", { class: "changed" }, STAYS));
-  }
-  const doubts = cautions.map((caution) => element("div", { class: "muted" }, caution));
-  return element(
-    "li",
-    {},
-    element("div", {}, shown, ...doubts),
-    element("span", { class: "figure" }, formatSize(freed)),
-  );
-}
-
-/** @param {Offer} offer */
+/** @param {View.Offer} offer */
 function droppedLine({ shown }) {
   return element(
     "li",
@@ -124,4 +108,4 @@ function droppedLine({ shown }) {
   );
 }
 
-watchCleanup(["review", "refusal", "picks", "freed", "staying"], () => redraw?.());
+watchCleanup(["review", "refusal", "picks"], refresh);

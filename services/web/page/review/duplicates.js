@@ -1,14 +1,11 @@
 /** The list of identical files and folders, and the search that fills it. */
 
 import { button, element, fill, refill } from "../shell/dom.js";
-import { counted, formatSize } from "../shell/format.js";
 import { ask, Disconnected, on } from "../shell/link.js";
 import { complain } from "../shell/notices.js";
 import { watch } from "../shell/state.js";
 import { cleanup, refreshReview, watchCleanup } from "./model.js";
 import { offerRow, showTicks, toggle } from "./offers.js";
-
-/** @import { CopySet, Offer } from "./picks.js" */
 
 const INTRODUCTION =
   "Finds identical files and folders from 1 MiB, and archives that lie unpacked. This reads your files.";
@@ -40,36 +37,33 @@ let drawn = "";
 /** Counts the searches that this page has begun or left, so that a late reply is known for one. */
 let searches = 0;
 
+/** What the last search did not compare, or null before there was one. */
+let omissions = /** @type {string[] | null} */ (null);
+
 async function search() {
   const number = ++searches;
   /** @param {string} text */
-  const report = (text) => number === searches && showStatus(text, true);
+  const report = (text) => number === searches && showStatus(text);
   report("Searching…");
   stop.focus();
-  const ending = await ask("find_duplicates", {}, report).then(summary, (error) =>
-    error instanceof Disconnected ? INTRODUCTION : error.message,
-  );
+  const found = await ask("find_duplicates", {}, report).catch((error) => {
+    if (!(error instanceof Disconnected)) {
+      complain(error);
+    }
+  });
   if (number === searches) {
-    showStatus(ending, false);
+    omissions = found?.notes ?? null;
+    await refreshReview();
+    showStatus("");
   }
 }
 
-/** @param {{sets: number, wasted: number, notes: string[]}} result */
-function summary({ sets, wasted, notes }) {
-  const amount = `${cleanup.review?.at_most ? "at most " : ""}${formatSize(wasted)}`;
-  const found = sets
-    ? `The search found ${counted(sets, "set")}, wasting ${amount}.`
-    : "No duplicates found.";
-  return [found, ...notes].join(" ");
-}
-
-/**
- * @param {string} text
- * @param {boolean} searching
- */
-function showStatus(text, searching) {
+/** @param {string} progress of the running search, or "" if there is none */
+function showStatus(progress) {
+  const searching = Boolean(progress);
   const hadFocus = document.activeElement === stop;
-  status.textContent = text;
+  const summary = cleanup.review?.duplicates?.summary || (omissions ? "No duplicates found." : INTRODUCTION);
+  status.textContent = progress || [summary, ...(omissions ?? [])].join(" ");
   find.hidden = searching;
   stop.hidden = !searching;
   if (hadFocus && !searching) {
@@ -78,8 +72,8 @@ function showStatus(text, searching) {
 }
 
 /**
- * @param {CopySet} set
- * @param {Map<string, Offer>} offers
+ * @param {View.CopySet} set
+ * @param {Map<string, View.Offer>} offers
  */
 function setSection({ what, copies }, offers) {
   const rows = copies.map(({ path, shown, shared }) => {
@@ -104,19 +98,23 @@ function setSection({ what, copies }, offers) {
 function showSets() {
   const { review } = cleanup;
   const offers = new Map(review?.items.map((offer) => [offer.path, offer]));
-  const listed = review?.duplicates.sets ?? [];
+  const listed = review?.duplicates?.sets ?? [];
   const shown = JSON.stringify(listed.map((set) => [set, set.copies.map(({ path }) => offers.get(path))]));
   if (shown !== drawn) {
     drawn = shown;
     refill(sets, ...listed.map((set) => setSection(set, offers)));
   }
-  fill(notes, ...(review?.duplicates.notes ?? []).map((note) => element("p", {}, note)));
+  fill(notes, ...(review?.duplicates?.notes ?? []).map((note) => element("p", {}, note)));
   showTicks(sets);
+  if (review && stop.hidden) {
+    showStatus("");
+  }
 }
 
 watchCleanup(["review", "picks", "unticked", "staying", "progress"], showSets);
 on("duplicates-changed", refreshReview);
 watch(["root"], () => {
   searches++;
-  showStatus(INTRODUCTION, false);
+  omissions = null;
+  showStatus("");
 });

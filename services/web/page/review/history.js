@@ -1,174 +1,160 @@
 /** What Elbowroom has removed from under the root, by batch, with Restore and Delete for good. */
 
 import { button, element, refill, takeFocus } from "../shell/dom.js";
-import { counted, formatAge, formatSize, legible } from "../shell/format.js";
+import { formatAge, formatSize, legible } from "../shell/format.js";
 import { ask, on } from "../shell/link.js";
 import { openQuestion } from "../shell/notices.js";
 import { refresher } from "../shell/refresh.js";
 import { state, watch } from "../shell/state.js";
 import { cleanup, watchCleanup } from "./model.js";
-import { relativeToRoot, runAndReport } from "./report.js";
-
-/**
- * An entry of the journal.
- * @typedef {object} Removal
- * @property {number} id
- * @property {number} batch
- * @property {number} time
- * @property {string} path
- * @property {number} bytes
- * @property {string} outcome
- * @property {string | null} detail
- * @property {boolean} in_trash
- */
+import { runAndReport } from "./report.js";
+import { lineItem, nameList, paragraphs } from "./statement.js";
 
 const PAGE_LENGTH = 100;
 const EMPTY =
   "Nothing has been removed from here. What you move to the Trash can be restored from this list.";
+const DELETE_HINT = "Asks first. Frees the space, and cannot be undone.";
 
-/**
- * The status text of an item that is not in the Trash, by outcome.
- * @type {Record<string, string>}
- */
-const STATUSES = {
-  begun: "Being removed.",
-  trashed: "Moved to the Trash, and no longer there.",
-  deleted: "Deleted permanently.",
-  restored: "Restored.",
-  emptied: "Deleted for good from the Trash.",
-  interrupted: "Interrupted.",
-  refused: "Not touched.",
-  failed: "Failed.",
-};
+const total = element("b", { role: "status" });
+const trash = element(
+  "p",
+  { id: "review-trash", hidden: true },
+  total,
+  button("Empty…", `Deletes all that Elbowroom trashed from here. ${DELETE_HINT}`, () => deleteForGood()),
+);
+const list = element("div", { class: "groups" });
+export const historyList = element("fieldset", { id: "review-history", class: "groups" }, trash, list);
 
-export const historyList = element("fieldset", { id: "review-history", class: "groups" });
-
-/** The least number of entries to list. */
+/** The least number of items to list. */
 let wanted = PAGE_LENGTH;
+let isAsking = false;
+
+function isInView() {
+  return state.root && state.panel === "review" && cleanup.list === "history";
+}
 
 const refresh = refresher(async () => {
   const { root } = state;
-  if (!root || state.panel !== "review" || cleanup.list !== "history") {
-    return;
-  }
-  const { batches, hasOlder } = await fetchBatches();
-  if (root === state.root) {
-    const older = () => showOlder(batches);
+  const history = isInView() && (await ask("history", { limit: wanted, within: true }));
+  if (history && root === state.root) {
+    const older = () => showOlder(history.batches);
     refill(
-      historyList,
-      ...batches.map(drawBatch),
-      !batches.length && element("p", { class: "placeholder muted" }, EMPTY),
-      hasOlder && button("Show older", "List more.", older, { "data-key": "older" }),
+      list,
+      ...history.batches.map(drawBatch),
+      !history.batches.length && element("p", { class: "placeholder muted" }, EMPTY),
+      history.more && button("Show older", "List more.", older, { "data-key": "older" }),
     );
+    refreshTotal();
   }
 });
 
-/** Fetches the newest batches. None is cut short, or its "Restore all" would leave items behind. */
-async function fetchBatches() {
-  for (let limit = 2 * wanted; ; limit *= 2) {
-    /** @type {{removals: Removal[]}} */
-    const { removals } = await ask("removals", { limit, within: true });
-    const hasOlder = removals.length === limit;
-    const batches = [...Map.groupBy(removals, ({ batch }) => batch).values()].slice(hasOlder ? 1 : 0);
-    if (!hasOlder || batches.flat().length >= wanted) {
-      return { batches: batches.toReversed(), hasOlder };
-    }
+// The daemon measures the Trash on disk, which the list need not wait for.
+const refreshTotal = refresher(async () => {
+  const { root } = state;
+  const reply = isInView() && !cleanup.progress && (await ask("trash_total"));
+  if (reply && root === state.root) {
+    total.textContent = reply.text;
+    trash.hidden = !reply.text;
   }
-}
+});
 
 /**
  * Lists more batches, and focuses the first of them.
- * @param {Removal[][]} listed
+ * @param {View.PastBatch[]} listed
  */
 async function showOlder(listed) {
-  wanted = listed.flat().length + PAGE_LENGTH;
+  wanted = listed.flatMap(({ lines }) => lines).length + PAGE_LENGTH;
   await refresh();
-  takeFocus(historyList.querySelectorAll("section")[listed.length] ?? historyList);
+  takeFocus(list.querySelectorAll("section")[listed.length] ?? list);
 }
 
-/** @param {Removal[]} removals of one batch, so at least one */
-function drawBatch(removals) {
-  const { batch, time } = /** @type {Removal} */ (removals[0]);
-  const inTrash = removals.filter((removal) => removal.in_trash);
+/** @param {View.PastBatch} past */
+function drawBatch({ batch, time, headline, lines }) {
+  const inTrash = lines.filter(({ ids }) => ids.length);
+  const ids = inTrash.flatMap((line) => line.ids);
   const heading = element(
     "header",
     {},
-    element("h2", {}, `${counted(removals.length, "item")}, ${formatAge(time)} ago`),
-    element("span", { class: "muted" }, new Date(time * 1000).toLocaleString()),
-    inTrash.length > 1 && actions(inTrash, `batch ${batch}`),
+    element("h2", {}, headline),
+    element("span", { class: "muted" }, `${formatAge(time)} ago, ${new Date(time * 1000).toLocaleString()}`),
+    inTrash.length > 1 && actions({ batch }, ids, " all"),
   );
-  const list = element("ul", {}, ...removals.map(drawRemoval));
-  return element("section", { "aria-label": `Batch ${batch}` }, heading, list);
+  return element(
+    "section",
+    { "aria-label": `Batch ${batch}` },
+    heading,
+    element("ul", {}, ...lines.map(drawLine)),
+  );
 }
 
-/** @param {Removal} removal */
-function drawRemoval(removal) {
-  const { id, path, bytes, outcome, detail, in_trash: inTrash } = removal;
-  const status = inTrash && outcome === "trashed" ? "In the Trash." : (STATUSES[outcome] ?? outcome);
-  const tone = outcome === "interrupted" || outcome === "failed" ? "caution" : "muted";
+/** @param {View.PastLine} line */
+function drawLine({ shown, bytes, status, remarks, stays, ids }) {
   const words = element(
     "span",
     { class: "words" },
-    element("b", {}, relativeToRoot(path)),
-    element("span", { class: tone }, `${status} ${legible(detail ?? "")}`),
+    element("b", {}, shown),
+    element("span", { class: stays ? "caution" : "muted" }, legible([status, ...remarks].join(" "))),
   );
   const size = element("b", { class: "figure" }, formatSize(bytes));
-  return element("li", {}, size, words, inTrash && actions([removal], `item ${id}`));
+  return element("li", {}, size, words, ids.length > 0 && actions({ ids }, ids, ""));
 }
 
 /**
- * @param {Removal[]} removals that are in the Trash
- * @param {string} key tells these buttons from the others in the list
+ * @param {{batch: number} | {ids: number[]}} restoring A batch is named, so that all of it comes back.
+ * @param {number[]} ids its entries that are in the Trash
+ * @param {string} all
  */
-function actions(removals, key) {
-  const all = removals.length > 1 ? " all" : "";
-  const restoreHint = "Put it back where it was. Nothing is overwritten.";
-  const deleteHint = "Asks first. Frees the space, and cannot be undone.";
+function actions(restoring, ids, all) {
+  const hint = "Put it back where it was. Nothing is overwritten.";
+  const key = `${ids[0]}${all}`;
   return element(
     "span",
     { class: "actions" },
-    button(`Restore${all}`, restoreHint, () => restore(removals), { "data-key": `restore ${key}` }),
-    button(`Delete${all} for good…`, deleteHint, () => deleteForGood(removals), {
-      "data-key": `delete ${key}`,
-    }),
+    button(`Restore${all}`, hint, () => runAndReport("restore", restoring), { "data-key": `restore ${key}` }),
+    button(`Delete${all} for good…`, DELETE_HINT, () => deleteForGood(ids), { "data-key": `delete ${key}` }),
   );
 }
 
-/** @param {Removal[]} removals */
-function restore(removals) {
-  return runAndReport("restore", { ids: removals.map(({ id }) => id) });
-}
-
-/** @param {Removal[]} removals */
-async function deleteForGood(removals) {
+/**
+ * Shows the daemon's dry run, and deletes just what that listed.
+ * @param {number[]} [ids] by default, all that was trashed from under the root
+ */
+async function deleteForGood(ids) {
+  if (isAsking) {
+    return;
+  }
+  isAsking = true;
   const { root } = state;
-  const names = removals.map(({ path, bytes }) =>
-    element(
-      "li",
-      {},
-      element("span", {}, relativeToRoot(path)),
-      element("span", { class: "figure" }, formatSize(bytes)),
-    ),
+  const content = element("div");
+  const question = openQuestion("", content, "Delete for good", true);
+  question.revise("Checking…", false);
+  let possible = /** @type {number[]} */ ([]);
+  ask("empty_trash", { ids, dry_run: true }, (progress) => content.replaceChildren(progress)).then(
+    ({ statement: { headline, notes, lines, action }, outcomes }) => {
+      possible = outcomes.filter(({ outcome }) => outcome === "emptied").map(({ id }) => id);
+      content.replaceChildren(...paragraphs(notes), nameList("What goes", lines.map(lineItem)));
+      question.revise(headline, Boolean(action));
+    },
+    (error) => question.revise(error.message, false),
   );
-  const consequence = element(
-    "div",
-    {},
-    element("p", {}, "This cannot be undone. Nothing else in the Trash is touched."),
-    element("ul", { class: "names", tabindex: 0, "aria-label": "What goes" }, ...names),
-  );
-  const title = `Delete ${counted(removals.length, "item")} for good?`;
-  if ((await openQuestion(title, consequence, "Delete for good", true).answer) && root === state.root) {
-    await runAndReport("empty_trash", { ids: removals.map(({ id }) => id) });
+  const agreed = await question.answer;
+  isAsking = false;
+  if (agreed && root === state.root) {
+    await runAndReport("empty_trash", { ids: possible });
   }
 }
 
-watchCleanup(["list", "progress"], () => {
-  historyList.disabled = Boolean(cleanup.progress);
-  refresh();
+watchCleanup(["progress"], () => {
+  if (historyList.disabled !== Boolean(cleanup.progress)) {
+    historyList.disabled = Boolean(cleanup.progress);
+    refresh();
+  }
 });
+watchCleanup(["list"], refresh);
 watch(["root"], () => {
   wanted = PAGE_LENGTH;
-  refill(historyList);
+  trash.hidden = true;
+  refill(list);
 });
 watch(["root", "panel"], refresh);
 on("removals-changed", refresh);

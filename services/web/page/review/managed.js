@@ -6,8 +6,6 @@ import { icon } from "../shell/icons.js";
 import { complain, notify } from "../shell/notices.js";
 import { cleanup, watchCleanup } from "./model.js";
 
-/** @import { ManagedItem } from "./picks.js" */
-
 const TITLE = "By their own command";
 
 export const managedList = element("div", { id: "review-managed", class: "groups", hidden: true });
@@ -15,7 +13,7 @@ export const managedList = element("div", { id: "review-managed", class: "groups
 /** The items on screen, as JSON. Drawing the same ones again would lose a click that is under way. */
 let drawn = "";
 
-/** @param {ManagedItem[]} items */
+/** @param {View.ManagedOffer[]} items */
 function section(items) {
   const freed = items.reduce((sum, item) => sum + item.freed, 0);
   const heading = element(
@@ -29,7 +27,7 @@ function section(items) {
   return element("section", { "aria-label": TITLE }, heading, element("ul", {}, ...items.map(row)));
 }
 
-/** @param {ManagedItem} item */
+/** @param {View.ManagedOffer} item */
 function row({ shown, what, freed, command, reasons, cautions }) {
   const words = element(
     "span",

@@ -1,12 +1,9 @@
 /** The state that the Clean up panel's modules share, and the requests that keep it current. */
 
-import { counted, formatSize } from "../shell/format.js";
 import { ask, Disconnected, on, onAnyRoot } from "../shell/link.js";
 import { refresher } from "../shell/refresh.js";
 import { createStore, state, watch } from "../shell/state.js";
 import { comparePicks, pathsOf } from "./picks.js";
-
-/** @import { Offer, Review } from "./picks.js" */
 
 /** How often to ask whether the scan is outdated: half the age at which the daemon says that it is. */
 const AGE_CHECK_MILLISECONDS = 5 * 60 * 1000;
@@ -18,15 +15,17 @@ export const {
 } = createStore({
   /** Which list is in view: "offers", "duplicates" or "history". */
   list: "offers",
-  review: /** @type {Review | null} */ (null),
+  review: /** @type {View.Review | null} */ (null),
   /** The daemon's error message, if it refused to give a review. */
   refusal: "",
+  /** What the daemon is doing, while the list is being made. */
+  waiting: "",
   /** The ticked offers, each as it was when the user ticked it. */
-  picks: /** @type {Offer[]} */ ([]),
+  picks: /** @type {View.Offer[]} */ ([]),
   /** The offers that lost their tick because they changed. */
-  unticked: /** @type {Offer[]} */ ([]),
-  /** The bytes that the picks free together, or null until the daemon has said. */
-  freed: /** @type {number | null} */ (null),
+  unticked: /** @type {View.Offer[]} */ ([]),
+  /** The picks in the daemon's words, such as "2 items (1.50 GiB)", or "" until it has answered. */
+  amount: "",
   /** The paths of the picks that would stay, since one copy always does. */
   staying: /** @type {string[]} */ ([]),
   /** What a removal or a restore is doing, while one runs. */
@@ -42,7 +41,8 @@ export const refreshReview = refresher(async () => {
     return;
   }
   try {
-    const review = await ask("reclaimable", { duplicates: true });
+    const wanted = { duplicates: true, picked: cleanup.picks.map((offer) => offer.state) };
+    const review = await ask("reclaimable", wanted, (waiting) => updateCleanup({ waiting }));
     // A list that comes during a removal would report the removed items as changed picks.
     if (root === state.root && !cleanup.progress) {
       applyReview(review);
@@ -56,53 +56,45 @@ export const refreshReview = refresher(async () => {
 
 /**
  * Shows a new review, and unticks the picks that have changed in it.
- * @param {Review} review
+ * @param {View.Review} review
  */
 function applyReview(review) {
   const { unchanged, changed } = comparePicks(cleanup.picks, review);
   updateCleanup({ review, refusal: "" });
   if (changed.length) {
-    updateCleanup({ picks: unchanged, freed: null, unticked: [...cleanup.unticked, ...changed] });
+    updateCleanup({ picks: unchanged, amount: "", unticked: [...cleanup.unticked, ...changed] });
   }
 }
 
 /**
  * Replaces the picks. To tick a changed item again is to accept it as it is.
- * @param {Offer[]} picks
+ * @param {View.Offer[]} picks
  */
 export function pick(picks) {
   const paths = new Set(pathsOf(picks));
   const unticked = cleanup.unticked.filter(({ path }) => !paths.has(path));
-  updateCleanup({ picks, freed: null, staying: [], unticked });
+  updateCleanup({ picks, amount: "", staying: [], unticked });
 }
 
 export function clearPicks() {
-  updateCleanup({ picks: [], freed: null, staying: [], unticked: [] });
+  updateCleanup({ picks: [], amount: "", staying: [], unticked: [] });
 }
 
 /**
  * Asks what removing these offers would do. Only the daemon knows of the hard links and copies among them.
- * @param {Review} review
- * @param {Offer[]} offers
- * @returns {Promise<{freed: number | null, staying: string[]}>} `freed` is null if the daemon does not say
+ * @param {View.Review} review
+ * @param {View.Offer[]} offers
  */
 export function forecast({ plan }, offers) {
-  return ask("selection", { plan, paths: pathsOf(offers) }).catch(() => ({ freed: null, staying: [] }));
-}
-
-/** Describes the picks, such as "2 items (1.50 GiB)". */
-export function pickedAmount() {
-  const { picks, freed, review } = cleanup;
-  const size = freed === null ? "" : ` (${review?.at_most ? "at most " : ""}${formatSize(freed)})`;
-  return counted(picks.length, "item") + size;
+  return ask("selection", { plan, paths: pathsOf(offers) }).catch(() => null);
 }
 
 const refreshTotal = refresher(async () => {
   const { review, picks } = cleanup;
   if (review && picks.length) {
-    const { freed, staying } = await forecast(review, picks);
-    if (picks === cleanup.picks) {
-      updateCleanup({ freed, staying });
+    const selection = await forecast(review, picks);
+    if (selection && picks === cleanup.picks) {
+      updateCleanup({ amount: selection.amount, staying: selection.staying });
     }
   }
 });

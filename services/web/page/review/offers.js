@@ -7,9 +7,7 @@ import { icon } from "../shell/icons.js";
 import { cleanup, forecast, pick, watchCleanup } from "./model.js";
 import { CHANGED, pathsOf, pickable, STAYS } from "./picks.js";
 
-/** @import { Offer, Review } from "./picks.js" */
-
-/** @type {{badge: "safe" | "review" | "keep", title: string, note: string, has: (offer: Offer) => boolean}[]} */
+/** @type {{badge: "safe" | "review" | "keep", title: string, note: string, has: (offer: View.Offer) => boolean}[]} */
 const GROUPS = [
   {
     badge: "safe",
@@ -38,7 +36,7 @@ export function toggle({ target: box }) {
   pick([...others, ...ticked]);
 }
 
-/** @param {Review} review */
+/** @param {View.Review} review */
 function offerGroups(review) {
   return GROUPS.map(({ badge, title, note, has }) => {
     const members = review.items.filter((offer) => !offer.only_copy && has(offer));
@@ -57,18 +55,20 @@ function offerGroups(review) {
 
 /**
  * Builds a group's count. If the group can be picked, its size is added when the daemon replies.
- * @param {Review} review
- * @param {Offer[]} members
+ * @param {View.Review} review
+ * @param {View.Offer[]} members
  */
 function groupTotal(review, members) {
   const total = element("span", { class: "figure" }, counted(members.length, "item"));
   if (members.some((offer) => !offer.obstacle)) {
-    forecast(review, members).then(({ freed }) => freed === null || total.append(`, ${formatSize(freed)}`));
+    forecast(review, members).then(
+      (selection) => selection && total.append(`, ${formatSize(selection.freed)}`),
+    );
   }
   return total;
 }
 
-/** @param {Offer} offer */
+/** @param {View.Offer} offer */
 export function offerRow({ path, shown, what, freed, reasons, cautions, obstacle }) {
   const box = element("input", {
     type: "checkbox",

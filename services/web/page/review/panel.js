@@ -9,10 +9,10 @@ import { removePicks } from "./confirmation.js";
 import { duplicateList } from "./duplicates.js";
 import { historyList } from "./history.js";
 import { managedList } from "./managed.js";
-import { cleanup, clearPicks, pick, pickedAmount, updateCleanup, watchCleanup } from "./model.js";
+import { cleanup, clearPicks, pick, updateCleanup, watchCleanup } from "./model.js";
 import { offerList } from "./offers.js";
 import { pickable } from "./picks.js";
-import { report, stopBatch, TRASH_NOTE } from "./report.js";
+import { report, stopBatch } from "./report.js";
 
 const choices = element(
   "div",
@@ -36,7 +36,7 @@ const selectNone = button("Select none", "Clear your picks.", () => {
 });
 const total = element("span", { id: "review-total", class: "clipped", role: "status" });
 const forGood = button("Delete permanently…", "", () => removePicks("delete"));
-const toTrash = button("Move to Trash…", `Asks first. ${TRASH_NOTE}`, () => removePicks("trash"), {
+const toTrash = button("Move to Trash…", "Asks first. History can restore it.", () => removePicks("trash"), {
   class: "primary",
 });
 const stop = button("Stop", "Finish the current item, and leave the rest untouched.", stopBatch);
@@ -92,9 +92,9 @@ function showList() {
 }
 
 function showPicks() {
-  const { review, picks, unticked, progress, stopping } = cleanup;
+  const { review, picks, amount, unticked, progress, stopping } = cleanup;
   const allRegenerate = picks.every((offer) => offer.regenerates);
-  const picked = picks.length ? `${pickedAmount()} picked` : "Nothing picked";
+  const picked = picks.length ? `${amount || counted(picks.length, "item")} picked` : "Nothing picked";
   const lost = unticked.length ? `. ${counted(unticked.length, "item")} changed, and lost the tick.` : "";
   total.textContent = progress && stopping ? "Stopping after the current item…" : progress || picked + lost;
   stop.hidden = !progress;
@@ -109,4 +109,4 @@ function showPicks() {
 }
 
 watchCleanup(["list", "progress"], showList);
-watchCleanup(["review", "picks", "unticked", "freed", "progress", "stopping"], showPicks);
+watchCleanup(["review", "picks", "unticked", "amount", "progress", "stopping"], showPicks);

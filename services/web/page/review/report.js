@@ -1,41 +1,27 @@
-/** Runs a removal or a restore, and reports what became of each item and of the free space. */
+/** Starts removals and restores, follows those that began elsewhere or before a reload, and shows the report. */
 
 import { element, fill } from "../shell/dom.js";
-import { counted, formatSize, legible } from "../shell/format.js";
-import { ask, Disconnected } from "../shell/link.js";
+import { ask, Disconnected, on } from "../shell/link.js";
 import { complain } from "../shell/notices.js";
-import { namesBelow } from "../shell/paths.js";
+import { refresher } from "../shell/refresh.js";
 import { state, watch } from "../shell/state.js";
 import { cleanup, updateCleanup } from "./model.js";
+import { lineItem, nameList, paragraphs } from "./statement.js";
 
-/**
- * @typedef {object} ItemResult
- * @property {string} path
- * @property {"trashed" | "deleted" | "restored" | "emptied" | "refused" | "failed"} outcome
- * @property {string | null} detail
- */
-
-/** @typedef {{volume: string, before: number, after: number}} FreeSpace free bytes, as measured */
-
-export const TRASH_NOTE = "The space returns only when you empty the Trash.";
-
-/** @type {Record<string, (items: string) => string>} */
-const SUMMARIES = {
-  trashed: (items) => `Moved ${items} to the Trash. To get the space, delete it for good in History.`,
-  deleted: (items) => `Deleted ${items}.`,
-  restored: (items) => `Restored ${items}.`,
-  emptied: (items) => `Deleted ${items} for good.`,
-};
-
-/** What the foot says until the daemon tells of progress, by request. */
-const BEGINNINGS = { reclaim: "Checking…", restore: "Restoring…", empty_trash: "Deleting for good…" };
+const POLL_MILLISECONDS = 400;
+const LOST = "The connection was lost before the report came. History lists whatever was touched.";
 
 export const report = element("div", { id: "review-report", role: "status", tabindex: -1 });
 
+/** Whether this page waits for the reply to a batch of its own, which tells its progress unasked. */
+let isOwn = false;
+let pollTimer = 0;
+
 /**
  * Sends one request that changes the disk, unless another is running.
- * @param {"reclaim" | "restore" | "empty_trash"} request
- * @param {object} values its arguments
+ * @template {"reclaim" | "restore" | "empty_trash"} Name
+ * @param {Name} request
+ * @param {View.Requests[Name]["arguments"]} values
  * @param {() => void} [onAnswer] called unless the whole request is refused or lost
  */
 export async function runAndReport(request, values, onAnswer) {
@@ -44,21 +30,40 @@ export async function runAndReport(request, values, onAnswer) {
   }
   const { root } = state;
   fill(report);
-  updateCleanup({ progress: BEGINNINGS[request], stopping: false });
-  const lines = await ask(request, values, showProgress).then(
-    ({ outcomes, freed, space }) => {
+  isOwn = true;
+  updateCleanup({ progress: "Checking…", stopping: false });
+  const parts = await ask(request, values, showProgress).then(
+    ({ statement }) => {
       onAnswer?.();
-      return [...outcomeLines(outcomes, freed), ...space.map(spaceLine)];
+      return reportParts(statement);
     },
-    (error) => [failureLine(error)],
+    (error) => [element("p", { class: "error" }, error instanceof Disconnected ? LOST : error.message)],
   );
+  isOwn = false;
   updateCleanup({ progress: "" });
+  followBatch();
   if (root === state.root) {
-    fill(report, ...lines);
+    fill(report, ...parts);
     // The button that had the focus has gone, or is disabled.
     report.focus();
   }
 }
+
+const followBatch = refresher(async () => {
+  clearTimeout(pollTimer);
+  const { root } = state;
+  const status = root && !isOwn && (await ask("batch_status"));
+  if (!status || isOwn || root !== state.root) {
+    return;
+  }
+  if (status.running) {
+    fill(report);
+    pollTimer = setTimeout(followBatch, POLL_MILLISECONDS);
+  } else if (cleanup.progress) {
+    fill(report, ...(status.statement ? reportParts(status.statement) : paragraphs([LOST])));
+  }
+  updateCleanup({ progress: status.running ?? "", stopping: status.stopping });
+});
 
 /** @param {string} progress */
 function showProgress(progress) {
@@ -75,52 +80,24 @@ export function stopBatch() {
   ask("stop_removal").catch(complain);
 }
 
-/**
- * Formats a path relative to the root on screen.
- * @param {string} path
- */
-export function relativeToRoot(path) {
-  return legible(namesBelow(state.root ?? "/", path).join("/") || path);
-}
-
-/**
- * @param {ItemResult[]} outcomes
- * @param {number} [bytes] the joint size of what went, as predicted
- */
-function outcomeLines(outcomes, bytes) {
-  const done = outcomes.filter(({ outcome }) => outcome in SUMMARIES);
-  const undone = outcomes.filter(({ outcome }) => !(outcome in SUMMARIES));
-  // What a deletion freed is measured instead.
-  const size = bytes && done[0]?.outcome === "trashed" ? ` (${formatSize(bytes)})` : "";
-  const summary = done[0] && SUMMARIES[done[0].outcome]?.(counted(done.length, "item") + size);
+/** @param {View.Statement} statement */
+function reportParts({ headline, notes, lines }) {
+  const stayed = lines.filter((line) => line.stays).map(lineItem);
+  const done = lines.filter((line) => !line.stays).map(lineItem);
   return [
-    summary &&
-      element("details", {}, element("summary", {}, summary), element("ul", {}, ...done.map(itemLine))),
-    undone.length > 0 && element("b", { class: "error" }, `${counted(undone.length, "item")} stayed:`),
-    undone.length > 0 && element("ul", {}, ...undone.map(itemLine)),
-  ].filter(Boolean);
+    done.length
+      ? element("details", {}, element("summary", {}, headline), nameList("What was done", done))
+      : element("b", {}, headline),
+    stayed.length > 0 && nameList("What stayed", stayed),
+    ...paragraphs(notes),
+  ];
 }
 
-/** @param {ItemResult} outcome */
-function itemLine({ path, outcome, detail }) {
-  const words = ` ${outcome === "refused" ? "was not touched" : outcome}. ${legible(detail ?? "")}`;
-  return element("li", {}, element("b", {}, relativeToRoot(path)), words);
-}
-
-/** @param {FreeSpace} space */
-function spaceLine({ volume, before, after }) {
-  const change =
-    after === before
-      ? "no change"
-      : `${formatSize(Math.abs(after - before))} ${after > before ? "more" : "less"}`;
-  const figures = `${formatSize(before)} before, ${formatSize(after)} after`;
-  return element("p", {}, `Free space on ${legible(volume)}, as measured: ${figures} (${change}).`);
-}
-
-/** @param {Error} error */
-function failureLine(error) {
-  const lost = "The connection was lost before the report came. History lists whatever was touched.";
-  return element("p", { class: "error" }, error instanceof Disconnected ? lost : error.message);
-}
-
-watch(["root"], () => fill(report));
+on("removals-changed", followBatch);
+watch(["root"], () => {
+  fill(report);
+  if (!isOwn) {
+    updateCleanup({ progress: "" });
+  }
+  followBatch();
+});
