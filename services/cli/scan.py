@@ -12,6 +12,10 @@ from elbowroom.services.cli.progress import wait_with_progress
 from elbowroom.services.client.roots import canonical_root, pipe_path
 from elbowroom.services.storage.home import Home
 
+# At this niceness the walker's threads leave the imports a core, so both end together. On a busy machine
+# they still get more time than one ordinary thread.
+_BESIDE_IMPORTS = 6
+
 
 def _check_destination(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
     """Checks that the export can be written before the scan starts, since that may take long."""
@@ -69,7 +73,13 @@ def command(
     if cross_mounts is not None:
         config = evolve(config, cross_mounts=cross_mounts)
     scanning = ScanJob(
-        root, config, load_catalogue(home), every_file=bool(destination), keeps_small=False, piped=bool(pipe)
+        root,
+        config,
+        load_catalogue(home),
+        every_file=bool(destination),
+        keeps_small=False,
+        piped=bool(pipe),
+        niceness=_BESIDE_IMPORTS,
     )
 
     # These load while the walker's threads are at work.
@@ -80,7 +90,9 @@ def command(
     from elbowroom.services.disk.accounting.wording import gap_summary, gaps_on_other_volumes
     from elbowroom.services.disk.replies.briefing import briefing, digest_budget
     from elbowroom.services.disk.replies.survey import Survey
+    from elbowroom.services.toolkit.tokens import count_tokens
 
+    count_tokens("This loads the counter's tables.")
     wait_with_progress(scanning.walker)
     scan = scanning.so_far()
     del scanning  # Frees the walker's memory before the tree's columns are computed.

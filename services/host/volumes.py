@@ -6,10 +6,12 @@ import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from elbowroom.native.mounts import Mount, read_mounts
-from elbowroom.protocol.views.screen import ListedVolume
+
+if TYPE_CHECKING:
+    from elbowroom.protocol.views.screen import ListedVolume
 
 # A healthy server answers in milliseconds.
 _TIMEOUT_SECONDS = 2.0
@@ -109,8 +111,10 @@ def mounted_volumes() -> list[MountedVolume]:
     ]
 
 
-def volumes() -> list[ListedVolume]:
+def volumes() -> "list[ListedVolume]":
     """Lists the volumes for the home screen: those that answer, and are folders on a disk or a server."""
+    from elbowroom.protocol.views.screen import ListedVolume  # Late, since `elbowroom scan` has no views.
+
     return [
         ListedVolume(space.total, space.used, space.free, mount.point)
         for mount, space, _ in mounted_volumes()

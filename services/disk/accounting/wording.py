@@ -1,4 +1,4 @@
-"""Puts `Accounts` into words: lines for the tools and the command, and tiles for the page. Pure."""
+"""Puts `Accounts` into words: for the tools, the command and the page. Pure."""
 
 import shlex
 from collections.abc import Iterator
@@ -7,7 +7,6 @@ from typing import NamedTuple
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.text import clip, counted, escape
 from elbowroom.protocol.units import format_size
-from elbowroom.protocol.views.disk import AccountTile, VolumeUse
 from elbowroom.services.disk.accounting.accounts import Accounts, Cause, CauseId, is_notable_gap
 from elbowroom.services.host.deleted_files import DeletedFile
 
@@ -22,7 +21,7 @@ class _Term(NamedTuple):
     meaning: str
 
 
-_TERMS: dict[CauseId, _Term] = {
+TERMS: dict[CauseId, _Term] = {
     "deleted": _Term(
         "deleted but still open", "It returns when the process closes the file or is restarted."
     ),
@@ -55,20 +54,20 @@ def gap_summary(accounts: Accounts | None, *, scanned_earlier: bool = False) -> 
         return []
     notable = [cause for cause in accounts.causes if accounts.is_notable(cause.bytes)]
     terms = [f"{format_size(accounts.scanned)} scanned"]
-    terms += (f"{_signed(cause.bytes)} {_TERMS[cause.id].label}" for cause in notable)
+    terms += (f"{_signed(cause.bytes)} {TERMS[cause.id].label}" for cause in notable)
     if minor := sum(cause.bytes for cause in accounts.causes if cause not in notable):
         terms.append(f"{_signed(minor)} in smaller causes")
     if (rest := accounts.rest).bytes:
-        terms.append(f"{_signed(rest.bytes)} {_TERMS[rest.id].label}")
+        terms.append(f"{_signed(rest.bytes)} {TERMS[rest.id].label}")
     sentences = [f"The volume's {format_size(accounts.space.used)} used = {' '.join(terms)}."]
     if accounts.reserve_matters:
         sentences.append(f"Another {format_size(accounts.space.reserved)} is reserved.")
     if accounts.is_notable(rest.bytes) and accounts.extent != "folder":
         sentences += ["That last figure includes any change since the scan."] * scanned_earlier
-        sentences += _not_measured(accounts)
+        sentences += not_measured(accounts)
     lines = [" ".join(sentences)]
     if any(cause.id == "deleted" for cause in notable):
-        lines.append(f"Deleted but open: {_holders(accounts.deleted, 1)} {_TERMS['deleted'].meaning}")
+        lines.append(f"Deleted but open: {_holders(accounts.deleted, 1)} {TERMS['deleted'].meaning}")
     return lines
 
 
@@ -97,26 +96,10 @@ def gap_details(accounts: Accounts | None) -> Iterator[str]:
         f"uses {format_size(space.used)}, and this scan counts {format_size(accounts.scanned)} there."
     )
     for cause in (*accounts.causes, accounts.rest):
-        yield f"  {_signed(cause.bytes)} {_TERMS[cause.id].label}. {_detail(accounts, cause)}"
+        yield f"  {_signed(cause.bytes)} {TERMS[cause.id].label}. {cause_detail(accounts, cause)}"
     if space.reserved:
         yield f"Reserved: {format_size(space.reserved)}. {_RESERVED}"
-    yield from _not_measured(accounts)
-
-
-def account_tiles(accounts: Accounts, inode_warnings: list[str]) -> VolumeUse:
-    """Returns the whole reconciliation as tiles for the page. Their bytes add up to `used`."""
-    tiles = [AccountTile("scanned", accounts.scanned, "in this scan", "The map shows it.", measured=True)]
-    for cause in (*accounts.causes, accounts.rest):
-        label, detail = _TERMS[cause.id].label, _detail(accounts, cause)
-        tiles.append(AccountTile(cause.id, cause.bytes, label, detail, measured=cause in accounts.causes))
-    return VolumeUse(
-        used=accounts.space.used,
-        reserved=accounts.space.reserved,
-        matters=accounts.gap_matters or accounts.reserve_matters,
-        tiles=tiles,
-        notes=_not_measured(accounts),
-        warning=" ".join(inode_warnings) or None,
-    )
+    yield from not_measured(accounts)
 
 
 def scan_command(path: str, command: str = "scan") -> str:
@@ -124,8 +107,8 @@ def scan_command(path: str, command: str = "scan") -> str:
     return f"`elbowroom {command} {shlex.quote(escape(path))}`"
 
 
-def _detail(accounts: Accounts, cause: Cause) -> str:
-    meaning = _TERMS[cause.id].meaning
+def cause_detail(accounts: Accounts, cause: Cause) -> str:
+    meaning = TERMS[cause.id].meaning
     if cause.id == "deleted":
         return f"{_holders(accounts.deleted, _EXAMPLES)} {meaning}"
     if cause.places:
@@ -152,7 +135,7 @@ def _listed(shown: list[str], total: int) -> str:
     return "; ".join(shown) + (f"; and {total - len(shown):,} more" if total > len(shown) else "")
 
 
-def _not_measured(accounts: Accounts) -> list[str]:
+def not_measured(accounts: Accounts) -> list[str]:
     subjects = (*accounts.uncounted, *accounts.unmeasured)
     return [f"Not measured: {'; '.join(subjects)}."] if subjects else []
 
