@@ -159,9 +159,8 @@ class WalkBuilder:
                 return
             fits_small_row = max(size, apparent) < self._large and written < _FOUR_BYTES
             if not fits_small_row or name in self._notable or self._fits_pattern(name):
-                self._add_entry(
-                    name, size, apparent, max(written, 0), 0, 0, 1, folder, extension, EntryKind.FILE, owner
-                )
+                facts = (size, apparent, max(written, 0), inode if self._keeps_small else 0, 0, 1)
+                self._add_entry(name, *facts, folder, extension, EntryKind.FILE, owner)
             elif self._keeps_small:
                 self._small += _SMALL_ROW.pack(
                     apparent, max(written, 0), inode % _FOUR_BYTES, extension, size // BLOCK_BYTES, is_regular

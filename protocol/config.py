@@ -46,6 +46,7 @@ class Config:
     tabs: TabSettings = Factory(TabSettings)
     http: HttpSettings = Factory(HttpSettings)
     cross_mounts: bool = False
+    watch: bool = True
 
     def __attrs_post_init__(self) -> None:
         if pattern := next((each for each in self.exclude if "\0" in each), None):

@@ -2,6 +2,7 @@
 
 import posixpath
 import unicodedata
+from contextlib import suppress
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import Scan
@@ -51,6 +52,22 @@ def resolve_folder(scan: Scan, given: str | None) -> int:
         EntryKind.REPEAT: "is counted at another path of this scan",
     }[EntryKind(scan.tree.entry(file)["kind"])]
     raise Refusal(f"path: {quoted(given)} {reason}.")
+
+
+def nearest_folder(scan: Scan, given: str | None) -> int:
+    """Finds the folder that a path names or, failing that, the nearest above it that the tree has."""
+    folder = 0
+    for spelling in _spellings(given or ""):
+        with suppress(Refusal, UnicodeEncodeError):
+            place: Place | None = Place(0)
+            for name in _names_below_root(scan, spelling):
+                place = place and (
+                    scan.tree.child(place.folder, name) or _only_lookalike(scan.tree, place.folder, name)
+                )
+                if place is None or place.file is not None:
+                    break
+                folder = max(folder, place.folder)
+    return folder
 
 
 def _spellings(given: str) -> list[str]:

@@ -226,7 +226,7 @@ static void add_file(Worker *worker, const char *name, const struct stat *status
         .bytes = (int64_t)((uint64_t)status->st_blocks * BLOCK_BYTES),
         .apparent = status->st_size,
         .written = status->st_mtime > 0 ? status->st_mtime : 0,
-        .inode = linked ? status->st_ino : 0,
+        .inode = linked || plan->keeps_small ? status->st_ino : 0,
         .device = linked ? (uint32_t)status->st_dev : 0,
         .links = linked ? status->st_nlink : 1,
         .owner = status->st_uid,

@@ -1,6 +1,7 @@
 """Defines the messages of the scanner and the tree state. Each names its analysis by `root`."""
 
 import math
+import posixpath
 from typing import Literal
 
 import numpy as np
@@ -35,15 +36,21 @@ class Crossing:
 
 @frozen
 class Reading:
-    """A reading records when a folder, with all that is in it, began to be read."""
+    """A reading records when a folder began to be read."""
 
     path: str
     time: float
+    whole: bool = True
+    """Whether all below the folder was read, or just what lies directly in it."""
+
+    def covers(self, path: str) -> bool:
+        return contains_path(self.path, path) if self.whole else self.path in (path, posixpath.dirname(path))
 
 
-def read_at(readings: tuple[Reading, ...], path: str, default: float) -> float:
-    """Returns the time of the latest of these readings that covers a path."""
-    return max((reading.time for reading in readings if contains_path(reading.path, path)), default=default)
+def read_at(readings: tuple[Reading, ...], path: str, default: float, *, whole: bool = True) -> float:
+    """Returns when a path was last read: with all that is in it or, without `whole`, just its own status."""
+    covering = (each for each in readings if (each.whole or not whole) and each.covers(path))
+    return max((reading.time for reading in covering), default=default)
 
 
 @frozen
@@ -79,6 +86,14 @@ class Scan:
     """This is when a part of the tree was last read again, if one was."""
     readings: tuple[Reading, ...] = ()
     """These are the parts that were read again. A snapshot does not keep them."""
+    updated: float = 0
+    """This is when the tree last followed a change on the disk, if it has. That makes no new scan."""
+    scanned: Tree | None = field(default=None, eq=False)
+    """Once the tree has been `updated`, this has the sizes that the scan itself found."""
+    watched: Column | None = field(default=None, eq=False)
+    """This says of each folder whether the tree shows it as it is now. It is None if it shows none so."""
+    unwatched_because: str | None = None
+    """This says why the root cannot be watched, if the user wants it to be."""
     cross_mounts: bool = False
     """This says whether the scan was to enter other local file systems."""
     crossings: tuple[Crossing, ...] = ()
@@ -103,6 +118,21 @@ class Scan:
     def dated(self) -> float:
         """Returns the time that tells this scan from the root's other scans."""
         return self.revised or self.started
+
+    @property
+    def changed(self) -> float:
+        """Returns the time that tells this tree from the root's other trees, live changes included."""
+        return self.updated or self.dated
+
+    def unwatched(self, folder: int = 0) -> int:
+        """Counts the folders of a subtree that may have changed unnoticed. With none, it is live."""
+        span = self.tree.subtree(folder)
+        watched = 0 if self.watched is None else int(np.count_nonzero(self.watched[span]))
+        return int(span.stop - span.start) - watched
+
+    def read(self, folder: int = 0) -> float:
+        """Returns when all of a subtree was last read."""
+        return read_at(self.readings, self.tree.path(folder), self.started)
 
     @property
     def volume_tops(self) -> list[str]:
@@ -139,11 +169,20 @@ class WaitForScan(Request[Progress | None]):
 
 @frozen
 class GetScan(Request[Scan]):
-    """This request returns the latest tree at once, which is partial while the first scan runs."""
+    """This request returns the latest tree, with every change so far in its watched folders.
+
+    It does not wait for a scan, so the tree is partial while the first one runs.
+    """
 
     to = "tree"
     deadline = 30.0
     root: str
+    about: tuple[str | None, ...] = ()
+    """These are the paths, as typed, that the asker will look at. Their folders get watches before others."""
+    reread: bool = False
+    """Whether those folders are read from the disk if they cannot be watched."""
+    judged: bool = True
+    """Whether the cleanup findings must be those of this very tree. If not, a large tree's may lag behind."""
 
 
 @frozen
@@ -211,6 +250,17 @@ class RunScan(Request[Scan]):
 
 
 @frozen
+class Sweep(Request[Scan]):
+    """This request walks a local root at low priority, with no progress to show and no findings."""
+
+    to = "scanner"
+    deadline = math.inf
+    root: str
+    cross_mounts: bool
+    exclude: tuple[str, ...]
+
+
+@frozen
 class ScanFolder(Request[Scan]):
     """This request scans one local folder for the asker alone. No analysis learns of it."""
 
@@ -244,6 +294,14 @@ class TreeChanged(ViewEvent):
     """This event says that a scan began, ended, failed or was stopped."""
 
     name = "tree-changed"
+    root: str
+
+
+@frozen
+class DiskChanged(ViewEvent):
+    """This event says that files have changed under a live scan. It is not repeated until someone asks."""
+
+    name = "disk-changed"
     root: str
 
 

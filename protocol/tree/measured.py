@@ -144,7 +144,8 @@ class Tree:
 
     def _small_column(self, name: str, rows: Column) -> Column:
         if name == "bytes":
-            return self.small.rows["blocks"][rows] * np.int64(BLOCK_BYTES)
+            sizes: Column = self.small.rows["blocks"][rows] * np.int64(BLOCK_BYTES)
+            return sizes
         if name == "folder":
             return self.small.folders_of(rows)
         if name in _SAME_FOR_SMALL_FILES:

@@ -4,8 +4,9 @@ A rescan of one folder, a live change and the joining of several devices' walks 
 tables are runs of rows copied from the old ones, so nothing is sorted and few names are touched.
 """
 
+import operator
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -72,6 +73,29 @@ def spliced(tree: Tree, edits: Edits) -> tuple[Walk, Column]:
         tree.walk.small and _small_files(runs, renumbered),
     )
     return walk, numbers
+
+
+def is_unchanged(tree: Tree, folders: slice, walk: Walk) -> bool:
+    """Says whether a walk has found just what a tree holds for one folder's own files, or for its subtree."""
+    if folders.stop - folders.start != len(walk.folders):
+        return False
+    fresh = Tree(tree.root, walk)
+    return all(map(operator.eq, _contents(tree, folders), _contents(fresh, fresh.subtree(0))))
+
+
+def _contents(tree: Tree, folders: slice) -> Iterator[object]:
+    """Yields all that is known of some folders, cheapest first, but for the numbers of its rows."""
+    walk, entries, small = tree.walk, tree.entries_in(folders), tree.small.rows_in(folders)
+    owners = walk.owners[rows_between(walk.owners["folder"], folders.start, folders.stop)]
+    for table in (walk.folders[folders], walk.entries[entries], tree.small.rows[small], owners):
+        for name in table.dtype.names or ():
+            if name not in ("parent", "end", "extension"):
+                yield (table[name] - folders.start if name == "folder" else table[name]).tobytes()
+    yield (tree.parent[folders][1:] - folders.start).tobytes()
+    yield tree.small.counts[folders].tobytes()
+    yield walk.folder_names.between(folders.start + 1, folders.stop)
+    yield walk.entry_names.between(entries.start, entries.stop)
+    yield b"".join(tree.small.names.between(small.start, small.stop))
 
 
 def _runs(tree: Tree, edits: Edits) -> tuple[list[_Run], Column, list[tuple[int, Added]]]:

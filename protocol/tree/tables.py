@@ -44,8 +44,8 @@ TYPE = np.dtype([("bytes", "i8"), ("files", "u4"), ("folder", "i4"), ("extension
 OWNER = np.dtype([("bytes", "i8"), ("files", "u4"), ("folder", "i4"), ("owner", "u4")])
 
 # Large, notable and hard-linked files, and skipped places; by kind, then name, within a folder.
-# `inode` and `device` are 0 unless `links` is above 1. Device numbers can change at each boot, so those of
-# two scans cannot be compared.
+# `device` is 0 unless `links` is above 1, and so is `inode` in a walk with no small files. Device numbers can
+# change at each boot, so those of two scans cannot be compared.
 # A series has no inode, and keeps its number of files in that column.
 ENTRY = np.dtype(
     [

@@ -62,6 +62,10 @@ class ScanState:
     """This is false for a snapshot, an import or an ssh scan, which only add up most files under 1 MiB."""
     started: float
     dated: float
+    changed: float
+    """This moves with each new tree, whether a scan or a change on the disk brought it."""
+    live: bool
+    """This is true if every folder is watched."""
     seconds: float
     refresh_failure: str | None
 

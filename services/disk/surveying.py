@@ -17,9 +17,11 @@ from elbowroom.services.toolkit.tool import Call
 _MARKS_TIMEOUT = 3.0
 
 
-async def survey_for(call: Call) -> Survey:
-    """Returns the scan of a call's root, with its marks."""
-    return await survey_of(await scan_of(call), call.mesh)
+async def survey_for(
+    call: Call, path: str | None = None, *, reread: bool = False, judged: bool = True
+) -> Survey:
+    """Returns the scan of a call's root, with its marks, current at `path`. `GetScan` has the options."""
+    return await survey_of(await scan_of(call, [path], reread=reread, judged=judged), call.mesh)
 
 
 async def survey_of(scan: Scan, mesh: Mesh) -> Survey:

@@ -2,17 +2,19 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, Literal
 
 import anyio
-from attrs import frozen
+from attrs import evolve, frozen
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.fields import argument
-from elbowroom.protocol.messages.disk import GetScan, Rescan
+from elbowroom.protocol.messages.disk import GetScan, Rescan, Scan
 from elbowroom.protocol.messages.duplicates import GetDuplicates
 from elbowroom.protocol.places import resolve, resolve_folder
+from elbowroom.protocol.tree.measured import Place
 from elbowroom.protocol.tree.terms import FileKind
 from elbowroom.protocol.units import YEAR, Duration, Size
 from elbowroom.services.disk.accounting.host_facts import host_facts
@@ -66,7 +68,7 @@ async def overview(arguments: OverviewArguments, call: Call) -> str:
     budget = overview_reply.overview_budget(arguments.token_budget)
     if call.standalone_because:
         budget = budget.noting(f"Standalone, so there is no map and no annotate: {call.standalone_because}")
-    survey = await survey_for(call)
+    survey = await survey_for(call, judged=False)
     accounts = await anyio.to_thread.run_sync(accounts_of, survey.scan, abandon_on_cancel=True)
     warnings = await anyio.to_thread.run_sync(inode_warnings, survey.scan, abandon_on_cancel=True)
     return await compute(overview_reply.overview, survey, budget, accounts, warnings)
@@ -85,7 +87,7 @@ async def tree(arguments: TreeArguments, call: Call) -> str:
     """A folder as a tree, largest first; children add up to their parent. Marks: % of parent, cache:ID,
     cold:AGE (nothing written since; inherited), sparse, ~.ext (most of the bytes), marked:VERDICT."""
     budget = briefing.digest_budget(arguments.token_budget, arguments.max_nodes)
-    survey = await survey_for(call)
+    survey = await survey_for(call, arguments.path, judged=False)
     return await compute(
         lambda: briefing.briefing(survey, resolve_folder(survey.scan, arguments.path), budget)
     )
@@ -200,7 +202,7 @@ async def explain(arguments: ExplainArguments, call: Call) -> str:
 
 
 async def _explain(call: Call, path: str | None, budget: Budget) -> str:
-    survey = await survey_for(call)
+    survey = await survey_for(call, path, reread=True)
     scan = survey.scan
     place = await compute(resolve, scan, path)
     facts = await anyio.to_thread.run_sync(host_facts, scan, place, abandon_on_cancel=True)
@@ -234,13 +236,13 @@ class RescanArguments(Budgeted):
 
 @tool("disk")
 async def rescan(arguments: RescanArguments, call: Call) -> str:
-    """Measure a folder again, after something changed on disk."""
+    """Measure a folder again, where replies are not live, and save the scan for growth."""
     budget = Budget.of(arguments.token_budget)
     asked = time.time()
     before = await scan_of(call)
     if before.status == "scanning":
         return budget.fit(0, lambda _: "The first scan is still running, so nothing is out of date yet.")
-    place = await compute(resolve, before, arguments.path)
+    before, place = await compute(_as_scanned, before, arguments.path)
     if await anyio.to_thread.run_sync(is_still_skipped, before, place):
         return await _explain(call, arguments.path, budget.noting("Nothing was rescanned."))
     folder = place.folder
@@ -251,10 +253,19 @@ async def rescan(arguments: RescanArguments, call: Call) -> str:
     return await compute(briefing.change, Survey(before, after.now), after, folder, budget)
 
 
+def _as_scanned(scan: Scan, path: str | None) -> tuple[Scan, Place]:
+    """Finds a path in the tree as it was before any live change or, if the path is newer, as it is now."""
+    if scan.scanned:
+        with suppress(Refusal):
+            earlier = evolve(scan, tree=scan.scanned, watched=None)
+            return earlier, resolve(earlier, path)
+    return scan, resolve(scan, path)
+
+
 async def _list(
     call: Call, path: str | None, budget: Budget, listing: Callable[..., str], *filters: object
 ) -> str:
-    survey = await survey_for(call)
+    survey = await survey_for(call, path, judged=listing is cleanup.listing)
 
     def reply() -> str:
         folder = resolve_folder(survey.scan, path)

@@ -1,5 +1,7 @@
 """Finds the tree that a call is about, and waits for it no longer than a client will."""
 
+from collections.abc import Sequence
+
 import anyio
 
 from elbowroom.native.real_paths import real_home
@@ -23,16 +25,18 @@ async def root_of(call: Call) -> str:
     return shown or real_home()
 
 
-async def scan_so_far(call: Call) -> Scan:
-    """Returns the root's scan as it stands, which may be partial or saved."""
-    return await call.mesh.ask(GetScan(await root_of(call)))
+async def scan_so_far(call: Call, about: Sequence[str | None] = (), *, judged: bool = True) -> Scan:
+    """Returns the root's scan as it stands, which may be partial or saved. `GetScan` explains the options."""
+    return await call.mesh.ask(GetScan(await root_of(call), tuple(about), judged=judged))
 
 
-async def scan_of(call: Call) -> Scan:
-    """Returns a whole tree if there is one in time, else a partial one."""
+async def scan_of(
+    call: Call, about: Sequence[str | None] = (), *, reread: bool = False, judged: bool = True
+) -> Scan:
+    """Returns a whole tree if there is one in time, else a partial one. `GetScan` explains the options."""
     root = await root_of(call)
     await wait_for_scan(call, root)
-    return await call.mesh.ask(GetScan(root))
+    return await call.mesh.ask(GetScan(root, tuple(about), reread, judged))
 
 
 async def wait_for_scan(call: Call, root: str, ticket: int = 0) -> bool:

@@ -40,7 +40,9 @@ async def annotate(arguments: AnnotateArguments, call: Call) -> str:
         _require_toolset(call, "tabs")
         return await call.mesh.ask(MarkTabs(arguments.tab_ids, arguments.verdict, reason, "agent"))
     _require_toolset(call, "disk")
-    return await annotate_paths(call, await scan_of(call), paths, arguments.verdict, reason)
+    return await annotate_paths(
+        call, await scan_of(call, paths, reread=True), paths, arguments.verdict, reason
+    )
 
 
 @frozen
@@ -52,7 +54,7 @@ class FocusArguments:
 async def focus(arguments: FocusArguments, call: Call) -> str:
     """Select and reveal a path on the user's map."""
     _require_toolset(call, "disk")
-    scan = await scan_of(call)
+    scan = await scan_of(call, [arguments.path])
     place = await compute(resolve, scan, arguments.path)
     shown = clip(shown_path(scan.tree, *place), _LONGEST_PATH)
     if pages := await call.mesh.ask(Focus(scan.root, scan.tree.path(*place))):

@@ -35,7 +35,7 @@ class ProgramAnswers:
         times = (
             reading.time
             for reading in self._scan.readings
-            if contains_path(reading.path, path) or contains_path(path, reading.path)
+            if (reading.whole and reading.covers(path)) or contains_path(path, reading.path)
         )
         key = (path, max(times, default=self._scan.started))
         answer: Answer = self._earlier[key] if key in self._earlier else ask()

@@ -1,5 +1,7 @@
 """Computes a scan's findings once, and attaches them so that they travel with the scan. Blocking."""
 
+import time
+
 from attrs import evolve, field, frozen
 
 from elbowroom.protocol.messages.disk import Scan
@@ -24,6 +26,8 @@ class Inspection:
     findings: Findings | None = None
     answers: RememberedAnswers = field(factory=dict)
     """What git and container engines said of this scan's folders."""
+    seconds: float = 0
+    """The CPU time that it took to compute the findings."""
 
     @classmethod
     def of(cls, scan: Scan) -> "Inspection":
@@ -37,6 +41,11 @@ def with_catalogue(scan: Scan, catalogue: Catalogue, git_answers: GitAnswers = N
     return evolve(scan, inspection=Inspection(catalogue, git_answers, answers=answers))
 
 
+def without_findings(scan: Scan) -> Scan:
+    """Returns a scan whose tree has changed, without the findings of the earlier tree."""
+    return evolve(scan, inspection=evolve(Inspection.of(scan), tree=None, findings=None))
+
+
 def inspected(scan: Scan) -> Scan:
     """Returns the scan with findings that fit its tree and the catalogue files as they are now."""
     known = Inspection.of(scan)
@@ -47,7 +56,7 @@ def inspected(scan: Scan) -> Scan:
     from elbowroom.services.cleanup.finding.leftovers import find_leftovers
     from elbowroom.services.cleanup.judging.needs.links import find_links
 
-    answers = ProgramAnswers(scan, known.answers)
+    answers, began = ProgramAnswers(scan, known.answers), time.thread_time()
     findings, git_answers = discover(scan, catalogue, known.git_answers, answers)
     findings = evolve(findings, leftovers=find_leftovers(scan, findings))
     if scan.local:
@@ -55,7 +64,10 @@ def inspected(scan: Scan) -> Scan:
     if scan.local and scan.status == "done":
         findings = evolve(findings, shared_blocks=SharedBlocks(scan.tree))
     return evolve(
-        scan, inspection=Inspection(catalogue, git_answers, scan.tree, findings, answers.remembered)
+        scan,
+        inspection=Inspection(
+            catalogue, git_answers, scan.tree, findings, answers.remembered, time.thread_time() - began
+        ),
     )
 
 

@@ -143,7 +143,9 @@ class Snapshots(Actor):
 
 
 def _earlier(history: list[Stored], scan: Scan) -> list[Stored]:
-    return [stored for stored in history if stored.dated < as_filed(scan.dated)]
+    """Returns the snapshots that a scan can be compared with. Once it has changed, its own is one."""
+    own = as_filed(scan.dated)
+    return [stored for stored in history if stored.dated < own or (scan.updated and stored.dated == own)]
 
 
 def _is_too_new(stored: Stored, request: GetBaseline) -> bool:
@@ -152,4 +154,4 @@ def _is_too_new(stored: Stored, request: GetBaseline) -> bool:
     if request.since is not None:
         # In whole seconds, so that a time copied from a reply finds its scan.
         return int(stored.dated) > request.since
-    return request.scan.confirms is not None and stored.dated >= as_filed(request.scan.confirms)
+    return stored.dated >= as_filed(request.scan.confirms or request.scan.dated)

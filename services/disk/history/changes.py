@@ -49,13 +49,16 @@ class Change(NamedTuple):
     folder: int
 
 
-def counterparts(before: Tree, after: Tree) -> Column:
-    """Returns, for each folder of `after`, the folder with the same path in `before`, or -1."""
+def counterparts(before: Tree, after: Tree, top: int = 0) -> Column:
+    """Returns, for each folder of `after`, the folder with the same path in `before`, or -1.
+
+    The root of `after` is the folder `top` of `before`.
+    """
     if before.walk.folder_names == after.walk.folder_names and np.array_equal(before.parent, after.parent):
         return np.arange(len(after))
     # Not dict(zip()), which would hold the interpreter's lock throughout.
-    unclaimed = {key: folder for folder, key in enumerate(_parents_and_names(before), 1)}
-    found = [0]
+    unclaimed = {key: folder for folder, key in enumerate(_parents_and_names(before, top), top + 1)}
+    found = [top]
     for parent, name in _parents_and_names(after):
         # Each is claimed once: an export can give two siblings one name.
         found.append(unclaimed.pop((found[parent], name), -1))
@@ -73,8 +76,10 @@ def same_sizes(before: Tree, after: Tree) -> bool:
     return sizes(before) == sizes(after)
 
 
-def _parents_and_names(tree: Tree) -> "zip[tuple[int, bytes]]":
-    return zip(tree.parent[1:].tolist(), tree.walk.folder_names.split()[1:], strict=True)
+def _parents_and_names(tree: Tree, top: int = 0) -> "zip[tuple[int, bytes]]":
+    start, stop = top + 1, int(tree.end[top])
+    names = tree.walk.folder_names.between(start, stop).split(b"\0")[:-1]
+    return zip(tree.parent[start:stop].tolist(), names, strict=True)
 
 
 def large_files(tree: Tree, folder: int) -> dict[str, int]:

@@ -37,11 +37,10 @@ class GrowthArguments(Budgeted):
 
 @tool("disk")
 async def growth(arguments: GrowthArguments, call: Call) -> str:
-    """What grew, shrank, came and went between an earlier scan and the latest. To include
-    changes made since the latest, rescan first."""
+    """What grew, shrank, came and went since an earlier scan."""
     budget = Budget.of(arguments.token_budget)
     since = parse_since(arguments.since, time.time())
-    survey = Survey(await _freshest_scan(call), time.time())
+    survey = Survey(await _freshest_scan(call, arguments.path), time.time())
     scan = survey.scan
     if scan.status != "done":
         return _only(budget.noting(*survey.caveats(0)), "There is no whole scan to compare yet.")
@@ -85,12 +84,12 @@ def parse_since(given: str | None, now: float) -> float | None:
         raise Refusal(f"since: {quoted(text)} is not a date like 2025-03-01 or 2025-03-01 14:30.") from None
 
 
-async def _freshest_scan(call: Call) -> Scan:
+async def _freshest_scan(call: Call, path: str | None) -> Scan:
     """Waits for a snapshot's refresh: the change since that snapshot is usually the question."""
     root = await root_of(call)
     with suppress(Refusal):  # The scan that is left says why.
         await wait_for_scan(call, root, FIRST_TICKET)
-    return await call.mesh.ask(GetScan(root))
+    return await call.mesh.ask(GetScan(root, (path,), judged=False))
 
 
 def _only(budget: Budget, text: str) -> str:

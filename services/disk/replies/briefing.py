@@ -48,10 +48,10 @@ def change(before: Survey, after: Survey, folder: int, budget: Budget) -> str:
         text = f"{before.heading(folder)} is no longer a scanned folder. It held {format_size(was)}."
         return budget.fit(0, lambda _: text)
     growth = int(after.tree.bytes[place.folder]) - was
-    since = f"That is {format_size(abs(growth))} {'more' if growth > 0 else 'less'} than before."
+    since = f"That is {format_size(abs(growth))} {'more' if growth > 0 else 'less'} than at the last scan."
     text = f"Rescanned {before.heading(folder)}. {totals(after, place.folder)} "
     text += since if growth else "Same size."
-    source = [] if after.scan.local else after.age_caveat()  # An export is no newer for being read again.
+    source = after.age_caveat(place.folder)
     return budget.noting(*after.gap_caveats(place.folder), *source).fit(0, lambda _: text)
 
 

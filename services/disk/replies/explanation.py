@@ -29,7 +29,7 @@ def explanation(survey: Survey, place: Place, budget: Budget, host_facts: Sequen
         budget = budget.noting(*skipped_places(survey, folder), *survey.caveats(folder))
     else:
         facts = [*_about_entry(survey, file), *host_facts]
-        budget = budget.noting(*survey.age_caveat(), *survey.marks_caveat())
+        budget = budget.noting(*survey.age_caveat(folder), *survey.marks_caveat())
     facts[1:1] = judgement.about(survey, place)
 
     def render(shown: int) -> str:

@@ -26,8 +26,7 @@ if TYPE_CHECKING:
 # Half a year: longer than a holiday or a quarter's pause.
 COLD_AFTER = 180 * DAY
 
-# A scan younger than this is as good as the disk.
-_STALE_AFTER = 10 * MINUTE
+_LONGEST_ROOT = 120
 
 _EXAMPLES = 3
 
@@ -125,7 +124,7 @@ class Survey:
 
     def caveats(self, folder: int, *, in_full: bool = False) -> list[str]:
         """Lists what a reader must know before trusting a subtree's figures, which is usually nothing."""
-        return self.gap_caveats(folder, in_full=in_full) + self.age_caveat() + self.marks_caveat()
+        return self.gap_caveats(folder, in_full=in_full) + self.age_caveat(folder) + self.marks_caveat()
 
     def gap_caveats(self, folder: int, *, in_full: bool = False) -> list[str]:
         notes = []
@@ -140,22 +139,29 @@ class Survey:
             notes.append(self._unreadable(unreadable, in_full))
         return notes
 
-    def age_caveat(self) -> list[str]:
-        """Says when and where the tree was measured, unless that was here and just now."""
-        scan = self.scan
-        age = self.now - scan.started
+    def age_caveat(self, folder: int = 0) -> list[str]:
+        """Says which root the tree is of, and how current a subtree is."""
+        scan, root = self.scan, clip(escape(self.scan.root), _LONGEST_ROOT)
+        age = format_age(self.now - scan.read(folder))
+        failure = scan.refresh_failure and f"Refreshing it failed: {scan.refresh_failure}"
         notes = []
         if scan.from_snapshot:
-            refresh = f"Refreshing it failed: {scan.refresh_failure}" if scan.refresh_failure else _REFRESHING
-            notes.append(f"From a snapshot that is {format_age(age)} old. {refresh}")
-        elif scan.refresh_failure:
-            failure = f"Refreshing it failed: {scan.refresh_failure}"
-            notes.append(f"From an old scan, made {format_age(age)} ago. {failure}")
+            notes.append(f"From a snapshot of {root} that is {age} old. {failure or _REFRESHING}")
+        elif failure:
+            notes.append(f"From an old scan of {root}, made {age} ago. {failure}")
         if not scan.local:
-            notes.append(f"Not local paths: from {escape(scan.root)}, as of {format_age(age)} ago.")
-        if not notes and age - scan.seconds >= _STALE_AFTER:
-            notes.append(f"This scan is {format_age(age)} old; rescan refreshes it.")
-        return notes
+            notes.append(f"Not local paths: from {escape(scan.root)}, as of {age} ago.")
+        return notes or [f"Root {root}: {self._currency(folder, age)}."]
+
+    def _currency(self, folder: int, age: str) -> str:
+        scan = self.scan
+        if not (unwatched := scan.unwatched(folder)):
+            return "live"
+        if unwatched < self.tree.end[folder] - folder:
+            return f"live, but {counted(unwatched, 'unwatched folder')} as of {age} ago"
+        seconds = self.now - scan.read(folder) - scan.seconds
+        when = "scanned just now" if seconds < MINUTE else f"{age} old; rescan refreshes it"
+        return f"not live, as {scan.unwatched_because}; {when}" if scan.unwatched_because else when
 
     def names_caveat(self, min_size: int = 0) -> list[str]:
         """Says that a search for files from `min_size` misses some, if the tree lacks their names."""

@@ -1,6 +1,6 @@
 """Joins the walks of several devices into one, each in the place where the walk around it stopped."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from attrs import evolve
@@ -19,14 +19,16 @@ def unlisted_folder(state: State) -> Walk:
     return builder.build()
 
 
-def join(outer: Tree, inner: Mapping[int, Walk], kinds: Mapping[int, EntryKind]) -> Walk:
-    """Replaces some of a tree's entries with the `inner` walks, and gives others new `kinds`."""
-    if not inner and not kinds:
+def join(
+    outer: Tree, inner: Mapping[int, Walk], kinds: Mapping[int, EntryKind], dropped: Sequence[int] = ()
+) -> Walk:
+    """Replaces some of a tree's entries with the `inner` walks, gives some new `kinds`, and drops others."""
+    if not inner and not kinds and not dropped:
         return outer.walk
     entries, names = outer.walk.entries.copy(), outer.walk.entry_names
     added = [Added(int(entries["folder"][entry]), names.raw(entry), walk) for entry, walk in inner.items()]
     entries["kind"][list(kinds)] = list(kinds.values())
     kept = entry_order(entries, names.split())
-    kept = kept[~np.isin(kept, list(inner))]
+    kept = kept[~np.isin(kept, [*inner, *dropped])]
     without = evolve(outer.walk, entries=entries[kept], entry_names=Names.of(names.raws(kept)))
-    return spliced(Tree(outer.root, without), Edits(added=added))[0]
+    return spliced(Tree(outer.root, without), Edits(added=added))[0] if added else without

@@ -13,7 +13,7 @@ from elbowroom.native.plan import BACKGROUND
 from elbowroom.native.walker import describe_walker
 from elbowroom.protocol.config import Config
 from elbowroom.protocol.errors import Refusal
-from elbowroom.protocol.messages.disk import CountScan, PeekScan, Reading, RunScan, Scan, ScanFolder
+from elbowroom.protocol.messages.disk import CountScan, PeekScan, Reading, RunScan, Scan, ScanFolder, Sweep
 from elbowroom.protocol.messages.settings import GetSettings
 from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.tree.measured import Place
@@ -50,6 +50,11 @@ class Scanner(Actor):
         if request.earlier:  # A restored snapshot has just asked git about the same repositories.
             self._remember_git_answers(request.earlier)
         return await self._inspect(await self._measure(request))
+
+    @concurrent_handler
+    async def _sweep(self, request: Sweep) -> Scan:
+        config = await self._settings(request.cross_mounts, request.exclude)
+        return await self._walk(None, request.root, config, niceness=BACKGROUND)
 
     @concurrent_handler
     async def _scan_folder(self, request: ScanFolder) -> Scan:
@@ -104,7 +109,15 @@ class Scanner(Actor):
             return None
         others = (reading for reading in earlier.readings if not contains_path(fresh.root, reading.path))
         readings = (*others, Reading(fresh.root, fresh.started))
-        refreshed = evolve(earlier, tree=tree, revised=fresh.started, readings=readings)
+        refreshed = evolve(
+            earlier,
+            tree=tree,
+            revised=fresh.started,
+            readings=readings,
+            updated=0,
+            scanned=None,
+            watched=None,
+        )
         return await anyio.to_thread.run_sync(with_fresh_volumes, refreshed)
 
     async def _walk(

@@ -32,12 +32,14 @@ from elbowroom.protocol.requester import Requester, current_requester, on_behalf
 from elbowroom.protocol.tree.terms import Progress
 from elbowroom.protocol.wire import Json
 from elbowroom.services.disk.history.changes import same_sizes
+from elbowroom.services.disk.live.current import CurrentScan
 from elbowroom.services.disk.scan.client_findings import ClientFindings
 from elbowroom.services.host.exclusions import client_exclusions
 from elbowroom.services.runtime.actor import Actor, concurrent_handler, handler
 from elbowroom.services.runtime.condition import Condition
 from elbowroom.services.runtime.memory import EvictionPolicy, trim_heap
 from elbowroom.services.runtime.mesh import Mesh
+from elbowroom.services.storage.home import Home
 
 # A tree that nobody has asked for in this long gives its memory back.
 EVICT_AFTER = 30 * 60.0
@@ -63,8 +65,10 @@ class _Analysis:
         self.chosen_cross_mounts: bool | None = None  # The user's choice for this root, over the setting.
         self.exclude = exclude
         self.requester = Requester()  # Whose environment the next scan runs with.
-        self.scan: Scan | None = None
+        self._scan: Scan | None = None
         self.findings: ClientFindings | None = None
+        self.current: CurrentScan | None = None
+        """A finished local scan is held here, with its findings, in place of the two above."""
         self.failure: Refusal | None = None
         self.wanted: list[str | None] = []  # Paths for the next scan. None is the whole root.
         self.asked_for = False  # Whether anyone wants the next scan in order to measure a change.
@@ -75,6 +79,16 @@ class _Analysis:
         self.peeking = anyio.Lock()
         self.peeked: tuple[float, Scan | None] = (-math.inf, None)
         self.changed = Condition()
+
+    @property
+    def scan(self) -> Scan | None:
+        return self.current.scan if self.current else self._scan
+
+    def hold(self, scan: Scan | None, current: CurrentScan | None = None) -> None:
+        if self.current:
+            self.current.stop()
+        self.current, self._scan = current, None if current else scan
+        self.findings = ClientFindings(self._scan) if self._scan else None
 
     @property
     def busy(self) -> bool:
@@ -94,13 +108,16 @@ class _Analysis:
 
     def start_over(self) -> None:
         """Drops the tree, which was measured under other settings, and requests a new one."""
-        self.scan, self.findings, self.peeked = None, None, (-math.inf, None)
+        self.hold(None)
+        self.peeked = (-math.inf, None)
         self.running.cancel()
         self.want(None)
 
     def note_refresh(self, failure: str | None) -> None:
-        if self.scan and self.scan.refresh_failure != failure:
-            self.scan = evolve(self.scan, refresh_failure=failure)
+        if self.current:
+            self.current.scan = evolve(self.current.scan, refresh_failure=failure)
+        elif self._scan:
+            self._scan = evolve(self._scan, refresh_failure=failure)
 
     def announce(self) -> None:
         self.changed.notify_all()
@@ -109,8 +126,9 @@ class _Analysis:
 class TreeState(Actor):
     """Holds the latest tree of each root, so that all its clients share one scan."""
 
-    def __init__(self, mesh: Mesh) -> None:
+    def __init__(self, mesh: Mesh, home: Home | None = None) -> None:
         self._mesh = mesh
+        self._own_folders = [os.path.realpath(folder) for folder in (home.state, home.logs)] if home else []
         self._config = Config()
         self._exclude: tuple[str, ...] = ()
         """Trees are shared, so they leave out what the entries have meant to any client so far."""
@@ -118,7 +136,8 @@ class TreeState(Actor):
         self._eviction = EvictionPolicy(EVICT_AFTER)
 
     def report(self) -> Json:
-        return {"analyses": len(self._analyses)}
+        watches = sum(each.current.watches for each in self._analyses.values() if each.current)
+        return {"analyses": len(self._analyses), "watches": watches}
 
     @concurrent_handler
     async def _wait_for_scan(self, request: WaitForScan) -> Progress | None:
@@ -145,6 +164,8 @@ class TreeState(Actor):
             if partial := await self._peek(analysis):
                 return analysis.scan or partial
             await anyio.sleep(0.01)  # The walk is only just starting, or just ending.
+        if analysis.current:
+            return await analysis.current.get(request)
         return await analysis.findings.attached_to(analysis.scan) if analysis.findings else analysis.scan
 
     @concurrent_handler
@@ -177,7 +198,7 @@ class TreeState(Actor):
             return
         partial = await self._mesh.ask(PeekScan(request.root)) if analysis.scan is None else None
         if partial and analysis.scan is None:
-            analysis.scan = evolve(partial, status="stopped") if partial.status == "scanning" else partial
+            analysis.hold(evolve(partial, status="stopped") if partial.status == "scanning" else partial)
         analysis.wanted.clear()
         analysis.running.cancel()
         analysis.announce()
@@ -211,6 +232,21 @@ class TreeState(Actor):
         if settings != (analysis.cross_mounts, analysis.exclude):
             analysis.cross_mounts, analysis.exclude = settings
             analysis.start_over()
+        elif analysis.current and analysis.current.watch != self._config.watch:
+            self._follow(analysis, analysis.current.scan)
+
+    def _follow(self, analysis: _Analysis, scan: Scan) -> None:
+        current = CurrentScan(self._mesh, scan, self._config.watch, self._own_folders)
+        analysis.hold(scan, current)
+        self.tasks.start_soon(current.run)
+
+    async def _hold(self, analysis: _Analysis, scan: Scan, began: float) -> None:
+        if analysis.current and scan.local:
+            await analysis.current.replace(scan, began)
+        elif scan.local and scan.status == "done":
+            self._follow(analysis, scan)
+        else:
+            analysis.hold(scan)
 
     async def _serve_root(self, analysis: _Analysis) -> None:
         """Restores a root's snapshot, runs its scans in turn, and drops it once it is idle or crowded out."""
@@ -218,24 +254,23 @@ class TreeState(Actor):
             exclude = analysis.exclude
             saved = await self._mesh.ask(RestoreSnapshot(analysis.root, exclude))
             fits = saved and saved.cross_mounts == analysis.cross_mounts and exclude == analysis.exclude
-            analysis.scan = saved if fits else None
-            analysis.findings = ClientFindings(analysis.scan) if analysis.scan else None
+            analysis.hold(saved if fits else None)
             analysis.note_refresh(None if analysis.wanted else _STOPPED)
             analysis.announce()
         while analysis.wanted or not self._eviction.should_drop(analysis.root):
             if analysis.wanted:
-                await self._scan(analysis)
-                await self._save(analysis)
+                await self._save(await self._scan(analysis))
                 await trim_heap()
             else:
                 with anyio.CancelScope(deadline=self._eviction.next_check(analysis.root)):
                     await analysis.changed.wait()
         del self._analyses[analysis.root]
         self._eviction.forget(analysis.root)
-        analysis.scan = analysis.findings = None
+        analysis.hold(None)
         await trim_heap()
 
-    async def _scan(self, analysis: _Analysis) -> None:
+    async def _scan(self, analysis: _Analysis) -> Scan | None:
+        """Runs the scan that is wanted, and returns it unless it fails."""
         wanted, analysis.wanted = analysis.wanted, []
         path = None if None in wanted else os.path.commonpath(list(filter(None, wanted)))
         asked_for, analysis.asked_for = analysis.asked_for, False
@@ -244,7 +279,7 @@ class TreeState(Actor):
             analysis.whole_scan_began = time.time()
         analysis.failure = Refusal(_STOPPED)
         analysis.note_refresh(None)
-        earlier = analysis.scan
+        earlier, began, scan = analysis.scan, time.time(), None
         self._mesh.publish(TreeChanged(analysis.root))
         with anyio.CancelScope() as analysis.running, on_behalf_of(analysis.requester):
             try:
@@ -255,7 +290,8 @@ class TreeState(Actor):
             except Refusal as refusal:
                 analysis.failure = refusal
             else:
-                analysis.scan, analysis.findings, analysis.failure = scan, ClientFindings(scan), None
+                await self._hold(analysis, scan, began)
+                analysis.failure = None
                 self._mesh.publish(ScanFinished(analysis.root))
         if earlier and analysis.failure:
             analysis.note_refresh(str(analysis.failure))
@@ -266,12 +302,13 @@ class TreeState(Actor):
         )
         analysis.announce()
         self._mesh.publish(TreeChanged(analysis.root))
+        return None if analysis.failure else scan
 
-    async def _save(self, analysis: _Analysis) -> None:
+    async def _save(self, scan: Scan | None) -> None:
         """Saves a scan before the next begins, so that the next finds it in the history."""
-        if analysis.scan and not analysis.failure:
+        if scan:
             with suppress(Unavailable):
-                await self._mesh.ask(SaveSnapshot(analysis.scan))
+                await self._mesh.ask(SaveSnapshot(scan))
 
     async def _peek(self, analysis: _Analysis) -> Scan | None:
         async with analysis.peeking:
@@ -285,6 +322,8 @@ class TreeState(Actor):
 
 async def _confirmed_date(earlier: Scan | None, scan: Scan) -> float | None:
     """Returns the date of the first scan that found what `scan` has found, unless that is something new."""
-    if earlier is not None and await anyio.to_thread.run_sync(same_sizes, earlier.tree, scan.tree):
+    if earlier is not None and await anyio.to_thread.run_sync(
+        same_sizes, earlier.scanned or earlier.tree, scan.tree
+    ):
         return earlier.confirms or earlier.dated
     return None

@@ -41,7 +41,7 @@ async def scan(arguments: Nothing, call: Call) -> views.ScanState:
     root = await root_of(call)
     await call.mesh.ask(WaitForScan(root))  # Starts one if there is none, so that there is progress to tell.
     progress = await call.mesh.ask(GetProgress(root))
-    return await compute(summary, await call.mesh.ask(GetScan(root)), progress, time.time())
+    return await compute(summary, await call.mesh.ask(GetScan(root, judged=False)), progress, time.time())
 
 
 @answers(views.RESCAN)
@@ -78,12 +78,12 @@ async def chart(arguments: views.ChartArguments, call: Call) -> views.Chart:
 async def growth(arguments: views.GrowthArguments, call: Call) -> views.Growth:
     """Says how the tiles of the same `chart`, or the rows of the same `outline`, have changed."""
     since = parse_since(arguments.since, time.time())
-    scan = await scan_so_far(call)
+    scan = await scan_so_far(call, judged=False)
     lookup = BaselineLookup(None, ())
     if scan.status == "done":
         lookup = await call.mesh.ask(GetBaseline(scan, since, arguments.scan))
     reply = views.Growth(
-        earlier=None, to=scan.dated, net=None, changed=[], troubles=[*lookup.troubles], scans=[*lookup.dates]
+        earlier=None, to=scan.changed, net=None, changed=[], troubles=[*lookup.troubles], scans=[*lookup.dates]
     )
     if (baseline := lookup.baseline) is None:
         return reply
@@ -132,7 +132,7 @@ async def _outline_part(
     arguments: views.OutlineArguments, call: Call, rows: Callable[[Scan, int, int, list[str]], Reply]
 ) -> Reply:
     """Calls `rows` with the folder, how many rows to list, and the names to list whatever that limit."""
-    seen = await scan_so_far(call)
+    seen = await scan_so_far(call, judged=False)
     marks = await call.mesh.ask(GetMarks(seen.root, seen)) if arguments.marked_only else ()
     limit = 0 if arguments.marked_only else min(arguments.limit, MAX_ROWS)
 
@@ -203,7 +203,7 @@ async def briefing(arguments: views.BriefingArguments, call: Call) -> Text:
 
 
 async def _about(call: Call, path: str | None, answer: Callable[[Scan, Place], Reply]) -> Reply:
-    scan = await scan_so_far(call)
+    scan = await scan_so_far(call, [path], judged=False)
     return await compute(lambda: answer(scan, resolve(scan, path)))
 
 

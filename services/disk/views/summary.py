@@ -46,6 +46,8 @@ def summary(scan: Scan, progress: Progress | None, now: float) -> ScanState:
         every_file=tree.knows_every_file,
         started=scan.started,
         dated=scan.dated,
+        changed=scan.changed,
+        live=not scan.unwatched(),
         seconds=scan.seconds,
         refresh_failure=scan.refresh_failure,
     )
@@ -54,12 +56,16 @@ def summary(scan: Scan, progress: Progress | None, now: float) -> ScanState:
 def _state(scan: Scan, progress: Progress | None, now: float) -> str:
     if scan.status == "scanning":
         return f"Scanning for {scan.seconds:.0f} s…"
-    age = f"{format_age(now - scan.started)} ago"
-    when = "just now" if now - scan.started - scan.seconds < MINUTE else age
+    age = f"{format_age(now - scan.read())} ago"
+    when = "just now" if now - scan.read() - scan.seconds < MINUTE else age
     if progress:
         return f"Scanned {when}. Refreshing: {counted(progress.files, 'file')} so far…"
     if scan.refresh_failure:
         return f"An old scan, of {age}"
+    if scan.watched is not None:
+        return f"Live in part; the rest was scanned {when}" if scan.unwatched() else "Live"
+    if scan.unwatched_because:
+        return f"Scanned {when}. Not live, as {scan.unwatched_because}"
     return _STOPPED if scan.status == "stopped" else f"Scanned {when}"
 
 

@@ -108,7 +108,7 @@ class Contents:
                 digest.update(folders[column].tobytes())
         else:
             unshared = entries["bytes"][entries["links"] <= 1].sum()
-        whole = Reading(path, read_at(scan.readings, path, scan.started))
+        whole = Reading(path, read_at(scan.readings, path, scan.started, whole=place.file is None))
         readings = (whole, *(part for part in scan.readings if contains_path(path, part.path)))
         return cls(
             identity,

@@ -113,7 +113,7 @@ def _write_detector(path: str, shown: Contents) -> Callable[[Visit], None]:
         written = min(status.st_mtime, status.st_ctime) if another_name_moved(status) else status.st_ctime
         if written >= first_read:
             within = posixpath.join(path, *visit.path.split("/")[1:])
-            if written >= read_at(shown.readings, within, first_read):
+            if written >= read_at(shown.readings, within, first_read, whole=False):
                 raise Changed(f"It has changed since the scan, in {quoted(visit.name)}.")
 
     return check

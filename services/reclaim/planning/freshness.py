@@ -27,7 +27,7 @@ def why_untrusted(scan: Scan) -> str | None:
 
 
 def age_warning(scan: Scan, now: float) -> str | None:
-    age = now - scan.started
+    age = now - scan.read() if scan.unwatched() else 0
     warning = f"This list is from a scan made {format_age(age)} ago."
     if scan.refresh_failure:
         return f"{warning} Refreshing it failed: {scan.refresh_failure}"

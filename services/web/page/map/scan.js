@@ -31,7 +31,7 @@ const refresh = refresher(async () => {
       updateMap({
         scan,
         failure: "",
-        revision: [root, changes, scan.status, scan.dated, scan.folders, scan.bytes].join(),
+        revision: [root, changes, scan.status, scan.changed, scan.folders, scan.bytes].join(),
       });
     }
     if (scan.progress) {
@@ -59,6 +59,7 @@ function followTree() {
 
 setInterval(refresh, AGE_MILLISECONDS);
 on("tree-changed", followTree);
+on("disk-changed", refresh);
 watch(["connected"], followTree);
 watch(["root"], () => {
   updateMap({ scan: null, failure: "", revision: "", search: "" });

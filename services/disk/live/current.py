@@ -1,0 +1,253 @@
+"""Holds a root's finished local scan, and keeps it current for as long as it is in use.
+
+Changes are applied when somebody asks for the scan, so a busy disk that nobody looks at costs little.
+"""
+
+import time
+from collections.abc import Sequence
+
+import anyio
+from attrs import evolve
+
+from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.messages.disk import DiskChanged, GetScan, Reading, Scan, Sweep
+from elbowroom.protocol.places import nearest_folder
+from elbowroom.protocol.tree.measured import Tree
+from elbowroom.protocol.tree.splicing import is_unchanged
+from elbowroom.protocol.tree.tables import Column
+from elbowroom.services.cleanup.finding.inspection import without_findings
+from elbowroom.services.disk.live.follower import Follower
+from elbowroom.services.disk.scan.client_findings import ClientFindings
+from elbowroom.services.disk.scan.job import with_fresh_volumes
+from elbowroom.services.runtime.condition import Condition
+from elbowroom.services.runtime.memory import trim_heap
+from elbowroom.services.runtime.mesh import Mesh
+
+# Watches that are added before the first reply, and then in each step in the background.
+_FIRST_WATCHES = 2_000
+_FURTHER_WATCHES = 10_000
+
+# The kernel queues 16,384 events, so taking them this often keeps up with 160,000 a second.
+_GATHER_EVERY = 0.1
+
+# The shares of a core that go to redrawing maps, to routine sweeps, and to sweeps for missed changes.
+_DRAWING_SHARE, _SWEEPING_SHARE, _MENDING_SHARE = 0.025, 0.01, 0.25
+_SOONEST_REDRAW, _LATEST_REDRAW = 1.0, 15.0
+_SOONEST_SWEEP = 2.0
+
+# How long a reply waits for a sweep that mends missed changes, before it gives the tree's age instead.
+_MENDING_WAIT = 2.0
+
+
+class CurrentScan:
+    """A current scan has a `Follower`, the findings for its latest tree, and the tasks that serve them."""
+
+    def __init__(self, mesh: Mesh, scan: Scan, watch: bool, own_folders: Sequence[str]) -> None:
+        self.scan = scan
+        self.watch = watch
+        self._mesh, self._own_folders = mesh, own_folders
+        self._findings = ClientFindings(scan)
+        self._follower: Follower | None = None
+        self._turn = anyio.Lock()  # Whoever holds it may call the follower, and replace `scan`.
+        self._stirred = Condition()
+        self._watching = anyio.CancelScope()
+        self._running = anyio.CancelScope()
+        self._announced = False  # Whether maps were told of a change, and have not asked since.
+        self._unannounced = False
+        self._asked = False
+        self._swept = anyio.current_time()
+        self._sweep_cost = scan.seconds
+
+    @property
+    def watches(self) -> int:
+        return self._follower.watches if self._follower else 0
+
+    async def get(self, request: GetScan) -> Scan:
+        """Returns the scan with every change that was reported before this call."""
+        await self._catch_up(request)
+        if self._needs_sweep() and self._sweep_cost < _MENDING_WAIT:
+            with anyio.move_on_after(_MENDING_WAIT):
+                await self._stirred.wait_for(lambda: not self._needs_sweep())
+            await self._catch_up(request)
+        return await self._findings.attached_to(self.scan, exact=request.judged)
+
+    async def replace(self, scan: Scan, began: float) -> None:
+        """Moves on to a rescan of the root, or of a part of it, that `began` then."""
+        async with self._turn:
+            with anyio.CancelScope(shield=True):
+                await self._adopt(scan, began, whole=scan.started >= began)
+                self.scan, self._findings = scan, ClientFindings(scan)
+        self._stirred.notify_all()
+
+    def stop(self) -> None:
+        self._running.cancel()
+
+    async def run(self) -> None:
+        """Watches and sweeps until `stop`."""
+        try:
+            with self._running:
+                async with anyio.create_task_group() as tasks:
+                    if self.watch:
+                        tasks.start_soon(self._sweep_when_due)
+                    while self.watch:
+                        async with self._turn:
+                            follower, self._watching = await self._started(), anyio.CancelScope()
+                        with self._watching:
+                            await self._attend(follower)
+                        await anyio.to_thread.run_sync(follower.close)
+                    await anyio.sleep_forever()
+        finally:
+            self.watch = False
+            if self._follower:
+                self._follower.close()
+
+    async def _started(self) -> Follower:
+        def start() -> None:
+            self._follower = Follower(self.scan, self.watch, self._own_folders)
+            self._follower.watch_more(_FIRST_WATCHES)
+
+        if self._follower is None:
+            await anyio.to_thread.run_sync(start)
+        assert self._follower
+        return self._follower
+
+    async def _catch_up(self, request: GetScan) -> None:
+        def catch_up(follower: Follower) -> tuple[Scan, ClientFindings]:
+            about = {nearest_folder(self.scan, path) for path in request.about}
+            return self._followed(follower, follower.catch_up(sorted(about), request.reread))
+
+        # An asker that leaves must not part the follower's tree from the scan.
+        async with self._turn:
+            with anyio.CancelScope(shield=True):
+                earlier = self.scan
+                scan, self._findings = await anyio.to_thread.run_sync(catch_up, await self._started())
+                self.scan = evolve(scan, refresh_failure=self.scan.refresh_failure)
+        self._unannounced |= scan.tree is not earlier.tree and not self._announced
+        self._announced = False
+        self._asked |= bool(request.about)
+        self._stirred.notify_all()
+
+    def _followed(self, follower: Follower, numbers: Column | None) -> tuple[Scan, ClientFindings]:
+        """Returns the scan as the follower has it, in which the earlier tree's folders have these numbers."""
+        scan = evolve(
+            self.scan,
+            readings=follower.readings,
+            watched=follower.watched(),
+            unwatched_because=follower.unwatched_because,
+        )
+        if numbers is None:
+            return scan, self._findings
+        scan = evolve(
+            scan, tree=follower.tree, updated=time.time(), scanned=scan.scanned or _sizes(scan.tree)
+        )
+        return without_findings(with_fresh_volumes(scan)), self._findings.moved_to(scan.tree, numbers)
+
+    async def _attend(self, follower: Follower) -> None:
+        """Adds the remaining watches, then takes their events and tells maps that there is news."""
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._announce)
+            tasks.start_soon(self._watch_the_rest, follower)
+            while follower.watcher:
+                await follower.watcher.wait()
+                async with self._turn:
+                    news = await anyio.to_thread.run_sync(follower.gather, not self._announced)
+                    self._unannounced |= news
+                self._stirred.notify_all()
+                await anyio.sleep(_GATHER_EVERY)
+
+    async def _watch_the_rest(self, follower: Follower) -> None:
+        """Adds watches while there is room, and again for each scan or sweep, which may find new folders."""
+        while True:
+            swept = self._swept
+            async with self._turn:
+                more = await anyio.to_thread.run_sync(follower.watch_more, _FURTHER_WATCHES)
+            if more:
+                follower.saw_changes = True  # A file may have grown between the walk and its folder's watch.
+            while not more and swept == self._swept:
+                await self._stirred.wait()
+
+    async def _announce(self) -> None:
+        """Tells maps of a change at once, and of the next once redrawing is back within its share."""
+        while True:
+            await self._stirred.wait_for(lambda: self._unannounced)
+            self._unannounced, self._announced = False, True
+            self._mesh.publish(DiskChanged(self.scan.root))
+            spent = time.process_time()
+            await anyio.sleep(_SOONEST_REDRAW)
+            due = (time.process_time() - spent) / _DRAWING_SHARE
+            await anyio.sleep(max(0, min(due, _LATEST_REDRAW) - _SOONEST_REDRAW))
+
+    def _needs_sweep(self) -> bool:
+        return self.watch and bool(self._follower and self._follower.missed) and not self.scan.refresh_failure
+
+    async def _sweep_when_due(self) -> None:
+        """Sweeps for what no watch reports: unwatched folders, and writes through a link that has gone since.
+
+        Only a request sets a sweep off, so a tree that nobody looks at costs nothing.
+        """
+        while True:
+            await self._stirred.wait_for(lambda: self._needs_sweep() or self._may_be_behind())
+            share = _MENDING_SHARE if self._needs_sweep() else _SWEEPING_SHARE
+            due = self._swept + max(self._sweep_cost / share, 0 if self._needs_sweep() else _SOONEST_SWEEP)
+            if anyio.current_time() >= due:
+                await self._sweep()
+            else:
+                with anyio.CancelScope(deadline=due):
+                    await self._stirred.wait()
+
+    def _may_be_behind(self) -> bool:
+        follower, watched = self._follower, self.scan.watched
+        if follower is None or follower.unwatched_because:
+            return False
+        return self._asked and (follower.saw_changes or watched is None or not watched.all())
+
+    async def _sweep(self) -> None:
+        earlier, began, spent = self.scan, time.time(), time.process_time()
+        self._asked = False
+        if self._follower:
+            self._follower.saw_changes = False
+        try:
+            swept = await self._mesh.ask(Sweep(earlier.root, earlier.cross_mounts, earlier.exclude))
+        except Refusal as refusal:
+            self.scan = evolve(self.scan, refresh_failure=str(refusal))
+        else:
+            async with self._turn:
+                if self.scan.dated == earlier.dated:  # Otherwise a rescan has overtaken it.
+                    await self._take(swept, began)
+        self._swept, self._sweep_cost = anyio.current_time(), time.process_time() - spent
+        self._stirred.notify_all()
+        await trim_heap()
+
+    async def _take(self, swept: Scan, began: float) -> None:
+        """Takes a sweep's tree, which is no new scan: its date and the baseline of `growth` stay."""
+        tree = self.scan.tree
+        same = await anyio.to_thread.run_sync(is_unchanged, tree, tree.subtree(0), swept.tree.walk)
+        scan = evolve(
+            self.scan,
+            tree=tree if same else swept.tree,
+            crossings=swept.crossings,
+            readings=(Reading(tree.root, began),),
+            refresh_failure=None,
+            watched=None,
+        )
+        numbers = await self._adopt(scan, began, whole=True)
+        if same:
+            self.scan = scan
+            return
+        findings = await anyio.to_thread.run_sync(self._findings.moved_to, scan.tree, numbers)
+        scan = evolve(scan, volume=swept.volume, updated=time.time(), scanned=scan.scanned or _sizes(tree))
+        self.scan, self._findings, self._unannounced = without_findings(scan), findings, True
+
+    async def _adopt(self, scan: Scan, began: float, *, whole: bool) -> Column:
+        follower = await self._started()
+        numbers = await anyio.to_thread.run_sync(follower.adopt, scan, began)
+        self._swept = anyio.current_time()
+        if whole and follower.missed and follower.missed < began:
+            self._follower = None  # Its watches may be on the wrong folders.
+            self._watching.cancel()
+        return numbers
+
+
+def _sizes(tree: Tree) -> Tree:
+    """Returns a tree with no more than it takes to say how much a folder has changed."""
+    return Tree(tree.root, evolve(tree.walk, small=None, types=tree.walk.types[:0].copy()))
