@@ -81,7 +81,7 @@ class Scan:
     refresh_failure: str | None = None
     """This says why the latest attempt to scan the root again failed, which leaves this tree old."""
     confirms: float | None = None
-    """If this scan was automatic and found no change, this is the date of the scan that it confirmed."""
+    """If this scan found next to no change, this is the date of the scan that it confirmed."""
     revised: float = 0
     """This is when a part of the tree was last read again, if one was."""
     readings: tuple[Reading, ...] = ()
@@ -202,8 +202,6 @@ class Rescan(Request[int]):
     path: str | None = None
     asked: float = math.inf
     """A scan of the whole root that began after this time, such as a snapshot's refresh, will do."""
-    automatic: bool = False
-    """Nobody asked to measure a change, so finding none leaves `growth` as it was."""
 
 
 @frozen

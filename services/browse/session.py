@@ -117,6 +117,10 @@ class Session:
         match event["event"], event.get("root") == self.root:
             case "tree-changed", True:
                 self._follow_tree()
+            case "disk-changed", True:
+                self._scan_refresher.request()
+                self._marks_refresher.request()
+                self.panels[-1].on_disk_changed()
             case "marks-changed", _:  # A keep shows under every root.
                 self._marks_refresher.request()
                 self.panels[-1].on_marks_changed()

@@ -159,7 +159,7 @@ class Verdicts(Actor):
             state.placed
             and len(state.placed) > _FEW_MARKS
             and time.monotonic() < state.expires
-            and (scan is None or scan.dated in state.scans)
+            and (scan is None or scan.changed in state.scans)
             and state.revision == await self._database.run(store.revision)
         ):
             return state.placed
@@ -178,7 +178,7 @@ class Verdicts(Actor):
         state.placed = await run_sync(PlacedMarks, root, local, rows)
         if began >= state.expires:
             state.scans.clear()
-        state.scans.update([scan.dated] if scan else [])
+        state.scans.update([scan.changed] if scan else [])
         state.expires = began + _REUSE * (time.monotonic() - began)
         return state.placed
 

@@ -58,7 +58,7 @@ async def show(arguments: views.ShowArguments, call: Call) -> views.ShownRoot:
 async def _start_scanning(call: Call, root: str) -> None:
     """Scans a root unless that is being done, and returns once the scan is under way or has failed."""
     running = await call.mesh.ask(GetProgress(root)) is not None
-    ticket = await call.mesh.ask(Rescan(root, asked=-math.inf if running else math.inf, automatic=True))
+    ticket = await call.mesh.ask(Rescan(root, asked=-math.inf if running else math.inf))
     with anyio.move_on_after(_START_SECONDS), suppress(Refusal):  # The scan that is left says why.
         while progress := await call.mesh.ask(WaitForScan(root, _START_POLL_SECONDS, ticket)):
             if progress.folders:

@@ -75,6 +75,9 @@ class Panel:
     def refresh(self) -> None:
         self.loader.request()
 
+    def on_disk_changed(self) -> None:
+        """Hears that files have changed under a live scan. A list of things to remove must stay as shown."""
+
     def on_marks_changed(self) -> None:
         """Hears that a mark was set or cleared. The session loads the marks themselves."""
 

@@ -13,6 +13,8 @@ from elbowroom.protocol.tree.tables import Column
 from elbowroom.protocol.tree.terms import LARGE_FILE, SKIPPED_KINDS, EntryKind, State
 from elbowroom.services.disk.history.links import Shift, shifts
 
+_MOST_NOISE = 16 * 2**20
+
 
 class Part(Enum):
     """A part says how much of a folder a change covers."""
@@ -66,14 +68,11 @@ def counterparts(before: Tree, after: Tree, top: int = 0) -> Column:
 
 
 def same_sizes(before: Tree, after: Tree) -> bool:
-    """Says whether two trees have the same folders and large files, each of the same size."""
-
-    def sizes(tree: Tree) -> tuple[object, ...]:
-        large = tree.large_files
-        columns = (tree.parent, tree.own_bytes, tree.gaps, tree.walk.entries["bytes"][large])
-        return tree.walk.folder_names, tree.walk.entry_names.raws(large), *map(np.ndarray.tobytes, columns)
-
-    return sizes(before) == sizes(after)
+    """Says whether the bytes that came, went or moved are no more than logs stir up by themselves."""
+    earlier = counterparts(before, after)
+    were = np.where(earlier >= 0, before.own_bytes[earlier], 0)
+    moved = np.abs(after.own_bytes - were).sum() + before.bytes[0] - were.sum()
+    return bool(moved <= min(after.bytes[0] // 1000, _MOST_NOISE) and before.gaps[0] == after.gaps[0])
 
 
 def _parents_and_names(tree: Tree, top: int = 0) -> "zip[tuple[int, bytes]]":

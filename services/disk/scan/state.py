@@ -71,7 +71,6 @@ class _Analysis:
         """A finished local scan is held here, with its findings, in place of the two above."""
         self.failure: Refusal | None = None
         self.wanted: list[str | None] = []  # Paths for the next scan. None is the whole root.
-        self.asked_for = False  # Whether anyone wants the next scan in order to measure a change.
         self.begun = 0
         self.ended = 0
         self.whole_scan_began = -math.inf
@@ -94,7 +93,7 @@ class _Analysis:
     def busy(self) -> bool:
         return bool(self.wanted) or self.begun > self.ended
 
-    def want(self, path: str | None, *, automatic: bool = True) -> int:
+    def want(self, path: str | None) -> int:
         self.wanted.append(path)
         earlier, variables = self.requester.variables, current_requester().variables
         if (
@@ -102,7 +101,6 @@ class _Analysis:
         ):  # An agent with no SSH_AUTH_SOCK can rescan what the user opened.
             variables = {**earlier, **(variables or {})}
         self.requester = Requester(variables)
-        self.asked_for |= not automatic
         self.announce()
         return self.begun + 1
 
@@ -178,7 +176,7 @@ class TreeState(Actor):
         analysis = await self._use(request.root)
         if analysis.whole_scan_began > request.asked:
             return analysis.begun
-        return analysis.want(request.path, automatic=request.automatic)
+        return analysis.want(request.path)
 
     @handler
     async def _set_cross_mounts(self, request: CrossMounts) -> None:
@@ -273,7 +271,6 @@ class TreeState(Actor):
         """Runs the scan that is wanted, and returns it unless it fails."""
         wanted, analysis.wanted = analysis.wanted, []
         path = None if None in wanted else os.path.commonpath(list(filter(None, wanted)))
-        asked_for, analysis.asked_for = analysis.asked_for, False
         analysis.begun += 1
         if path is None:
             analysis.whole_scan_began = time.time()
@@ -286,7 +283,7 @@ class TreeState(Actor):
                 scan = await self._mesh.ask(
                     RunScan(analysis.root, earlier, path, analysis.cross_mounts, analysis.exclude)
                 )
-                scan = evolve(scan, confirms=None if asked_for else await _confirmed_date(earlier, scan))
+                scan = evolve(scan, confirms=await _confirmed_date(earlier, scan))
             except Refusal as refusal:
                 analysis.failure = refusal
             else:

@@ -83,7 +83,12 @@ async def growth(arguments: views.GrowthArguments, call: Call) -> views.Growth:
     if scan.status == "done":
         lookup = await call.mesh.ask(GetBaseline(scan, since, arguments.scan))
     reply = views.Growth(
-        earlier=None, to=scan.changed, net=None, changed=[], troubles=[*lookup.troubles], scans=[*lookup.dates]
+        earlier=None,
+        to=scan.changed,
+        net=None,
+        changed=[],
+        troubles=[*lookup.troubles],
+        scans=[*lookup.dates],
     )
     if (baseline := lookup.baseline) is None:
         return reply

@@ -28,7 +28,7 @@ def snapshots(home):
 def test_the_next_reply_shows_a_change_and_says_that_it_is_live(daemon, root):
     assert daemon.call("overview", root=root).count(f"Root {root}: live.") == 1
     plant("root/a/new/pyvenv.cfg")
-    node_project("root/site")
+    node_project("root/site", size=MIB)
     os.remove(root / "a/old.bin")
     assert "a/new/pyvenv.cfg" in daemon.call("find", root=root, pattern="PYVENV.*")
     assert "cache:" in daemon.call("tree", root=root)
