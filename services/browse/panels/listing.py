@@ -73,9 +73,6 @@ class FolderListing(PlacesPanel):
         super().refresh()
         self._comparison.invalidate()
 
-    def on_disk_changed(self) -> None:
-        self.refresh()
-
     async def reveal(self, path: str) -> None:
         await self._go(None if path == self.session.top else posixpath.dirname(path), select=path)
 

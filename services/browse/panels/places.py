@@ -63,6 +63,9 @@ class PlacesPanel(ListPanel):
             self.limit = min(self.limit * 10, _MOST_ROWS)
             self.loader.request()
 
+    def on_disk_changed(self) -> None:
+        self.refresh()
+
     def bindings(self) -> list[Key]:
         return [
             Key("S", partial(self._mark, "safe"), "Mark as safe to remove", "safe"),

@@ -1,7 +1,5 @@
 """Computes a scan's findings once, and attaches them so that they travel with the scan. Blocking."""
 
-import time
-
 from attrs import evolve, field, frozen
 
 from elbowroom.protocol.messages.disk import Scan
@@ -26,8 +24,6 @@ class Inspection:
     findings: Findings | None = None
     answers: RememberedAnswers = field(factory=dict)
     """What git and container engines said of this scan's folders."""
-    seconds: float = 0
-    """The CPU time that it took to compute the findings."""
 
     @classmethod
     def of(cls, scan: Scan) -> "Inspection":
@@ -56,7 +52,7 @@ def inspected(scan: Scan) -> Scan:
     from elbowroom.services.cleanup.finding.leftovers import find_leftovers
     from elbowroom.services.cleanup.judging.needs.links import find_links
 
-    answers, began = ProgramAnswers(scan, known.answers), time.thread_time()
+    answers = ProgramAnswers(scan, known.answers)
     findings, git_answers = discover(scan, catalogue, known.git_answers, answers)
     findings = evolve(findings, leftovers=find_leftovers(scan, findings))
     if scan.local:
@@ -65,9 +61,7 @@ def inspected(scan: Scan) -> Scan:
         findings = evolve(findings, shared_blocks=SharedBlocks(scan.tree))
     return evolve(
         scan,
-        inspection=Inspection(
-            catalogue, git_answers, scan.tree, findings, answers.remembered, time.thread_time() - began
-        ),
+        inspection=Inspection(catalogue, git_answers, scan.tree, findings, answers.remembered),
     )
 
 

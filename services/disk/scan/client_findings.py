@@ -22,10 +22,10 @@ _COMMAND_FOLDERS = ("PATH", "PNPM_HOME")
 
 _ENVIRONMENTS_KEPT = 8
 
-# Findings that take less CPU time than this are computed again for each change.
-_CHEAP = 0.05
-# Others may lag behind the tree for this many times as long as they take.
-_LAG = 100
+# In a tree of this many folders, finding everything again costs far more than following a change. The labels
+# of a listing may then lag behind the tree for so many seconds.
+_LARGE_TREE = 10_000
+_LAG = 30
 
 
 class _Known(NamedTuple):
@@ -59,10 +59,10 @@ class ClientFindings:
         moved._by_values = {}
         for values, (known, usable_until) in list(self._by_values.items()):
             findings = None
-            if known.tree and known.findings and known.seconds >= _CHEAP:
+            if known.tree and known.findings and len(tree) >= _LARGE_TREE:
                 findings = carried(known.findings, known.tree, tree, numbers)
             inspection = evolve(known, tree=findings and tree, findings=findings)
-            moved._by_values[values] = _Known(inspection, usable_until or time.time() + _LAG * known.seconds)
+            moved._by_values[values] = _Known(inspection, usable_until or time.time() + _LAG)
         return moved
 
     def _will_do(self, values: tuple[str | None, ...], exact: bool) -> bool:

@@ -239,9 +239,9 @@ class TreeState(Actor):
         self.tasks.start_soon(current.run)
 
     async def _hold(self, analysis: _Analysis, scan: Scan, began: float) -> None:
-        if analysis.current and scan.local:
+        if analysis.current and scan.tree.knows_every_file:
             await analysis.current.replace(scan, began)
-        elif scan.local and scan.status == "done":
+        elif scan.tree.knows_every_file and scan.status == "done":
             self._follow(analysis, scan)
         else:
             analysis.hold(scan)
