@@ -146,9 +146,9 @@ class Survey:
         failure = scan.refresh_failure and f"Refreshing it failed: {scan.refresh_failure}"
         notes = []
         if scan.from_snapshot:
-            notes.append(f"From a snapshot of {root} that is {age} old. {failure or _REFRESHING}")
+            notes.append(f"Root {root}. From a snapshot that is {age} old. {failure or _REFRESHING}")
         elif failure:
-            notes.append(f"From an old scan of {root}, made {age} ago. {failure}")
+            notes.append(f"Root {root}. From an old scan, made {age} ago. {failure}")
         if not scan.local:
             notes.append(f"Not local paths: from {escape(scan.root)}, as of {age} ago.")
         return notes or [f"Root {root}: {self._currency(folder, age)}."]

@@ -64,7 +64,8 @@ def test_a_subtree_reads_the_same_as_a_scan_of_it_alone():
     whole = made_up({f"in/{path}": file for path, file in inner.items()} | {"shut": State.UNREADABLE})
     alone = made_up(inner, root="/data/in")
     folder = resolve_folder(whole.scan, "in")
-    assert briefing(whole, folder, digest_budget()) == briefing(alone, 0, digest_budget())
+    part, same = briefing(whole, folder, digest_budget()), briefing(alone, 0, digest_budget())
+    assert part.replace("Root /data:", "Root /data/in:") == same
 
 
 @pytest.mark.parametrize("alphabet", ALPHABETS)
@@ -98,6 +99,6 @@ def test_the_unreadable_caveat_is_a_paragraph_a_line_or_absent(monkeypatch):
     monkeypatch.setattr("sys.platform", "darwin")
     survey = made_up({"open/f": MIB, "private/shut": State.UNREADABLE})
     assert re.search("lower bound: private/shut.*Full Disk Access", overview(survey, Budget(4000)))
-    assert briefing(survey, 0, digest_budget()).endswith("not be read, so totals are a lower bound.")
+    assert "not be read, so totals are a lower bound.\n" in briefing(survey, 0, digest_budget())
     assert "lower bound" not in briefing(survey, resolve_folder(survey.scan, "open"), digest_budget())
     assert "lower bound" not in overview(made_up({"open/f": MIB}), Budget(4000))

@@ -94,9 +94,9 @@ def test_explain_says_what_a_hard_link_keeps_on_the_disk():
     assert "alone frees nothing" in explanation(survey, resolve(survey.scan, "b/f"), AMPLE)
 
 
-def test_a_scans_age_is_said_once_it_matters():
+def test_a_scan_that_is_not_live_gives_its_root_and_its_age():
     survey = made_up({"f": 1})
-    assert evolve(survey, now=NOW + 60).caveats(0) == []
+    assert evolve(survey, now=NOW + 10).caveats(0) == ["Root /data: scanned just now."]
     assert "3h old" in evolve(survey, now=NOW + 3 * HOUR).caveats(0)[0]
 
 

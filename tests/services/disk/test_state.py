@@ -18,6 +18,7 @@ from elbowroom.protocol.messages.disk import (
 )
 from elbowroom.protocol.tree.terms import Progress
 from elbowroom.protocol.wire import Hello
+from elbowroom.services.cleanup.finding.inspection import inspected
 from elbowroom.services.disk.scan.state import EVICT_AFTER, TreeState
 from elbowroom.services.runtime.actor import Actor, concurrent_handler, handler
 from elbowroom.services.toolkit.scans import scan_of
@@ -27,7 +28,7 @@ from tests.support.mesh import running
 
 pytestmark = pytest.mark.trio
 
-SCAN = made_up({"a/b": 1}).scan
+SCAN = inspected(made_up({"a/b": 1}).scan)
 SCAN_SECONDS = 120
 
 

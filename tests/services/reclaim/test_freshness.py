@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from attrs import evolve
 
+from elbowroom.protocol.config import Config
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import CountScan, RunScan
 from elbowroom.protocol.tree.terms import Progress
@@ -45,7 +46,7 @@ async def stars(home, rescan, age=0, **state):
     plant("site/index.js", days=0)
     scanner = Replay(evolve(first, started=first.started - age, **state), scan())
     actors = {"scanner": lambda _: scanner, "tree": TreeState, "verdicts": lambda mesh: Verdicts(home, mesh)}
-    async with running(**actors, reclaim=lambda mesh: Reclaimer(home, mesh)) as mesh:
+    async with running(Config(watch=False), **actors, reclaim=lambda mesh: Reclaimer(home, mesh)) as mesh:
         call = Call(mesh, Hello("view", "/", str(Path.home())))
         try:
             review = await reclaimable.run(ReviewArguments(rescan=rescan), call)

@@ -138,7 +138,7 @@ def test_any_reply_fits_its_budget_and_no_name_forges_a_line(alphabet):
     for tokens in (180, 500, 4000):
         reply = report(before, after, tokens=tokens)
         assert real_tokens(reply) <= tokens
-        assert len(reply.splitlines()) == len(rows(reply)) + 2
+        assert len(reply.splitlines()) == len(rows(reply)) + 3
         assert reply == report(before, after, tokens=tokens)
 
 

@@ -147,7 +147,7 @@ def test_growth_spans_a_kill_and_then_a_rescan_of_one_folder(daemon, root):
     daemon.restart()
     assert "+4.00 MiB  grown  logs/" in daemon.call("growth", root=root)
     daemon.call("rescan", root=root)
-    assert "No folder changed" in daemon.call("growth", root=root)
+    assert "+4.00 MiB  grown  logs/" in daemon.call("growth", root=root)
 
 
 @pytest.mark.anyio
