@@ -13,9 +13,11 @@ from elbowroom.protocol.tree.tables import fold
 from elbowroom.protocol.tree.terms import EntryKind, State
 
 
-def shown_path(tree: Tree, folder: int, file: int | None = None) -> str:
-    """Returns a place's path relative to the root, in a spelling that `resolve` accepts."""
+def shown_path(tree: Tree, folder: int, file: int | None = None, *, within: int = 0) -> str:
+    """Returns a place's path relative to the folder that it is `within`. `resolve` accepts the spelling."""
     path = tree.relative_path(folder, file)
+    if within:
+        path = path[len(tree.relative_path(within)) + 1 :] or "."
     return escape("./" + path if path.startswith("~") else path)
 
 

@@ -269,7 +269,8 @@ async def _list(
 
     def reply() -> str:
         folder = resolve_folder(survey.scan, path)
-        return listing(survey, folder, *filters, budget.noting(*survey.caveats(folder)))
+        inside = survey.within(folder)
+        return listing(inside, folder, *filters, budget.noting(*inside.caveats(folder)))
 
     return await compute(reply)
 

@@ -24,8 +24,8 @@ _MOSTLY = 2 / 3
 
 def growth_report(survey: Survey, baseline: Baseline, path: str | None, budget: Budget) -> str:
     comparison = Comparison(baseline.scan.tree, survey.tree, baseline.counterparts)
-    dates = f"from {moment(baseline.scan.dated)} to {moment(survey.scan.dated)}"
-    dates += f" ({format_age(survey.scan.dated - baseline.scan.dated)})"
+    dates = f"from {moment(baseline.scan.dated)} to {moment(survey.scan.changed)}"
+    dates += f" ({format_age(survey.scan.changed - baseline.scan.dated)})"
     try:
         folder = resolve_folder(survey.scan, path)
     except Refusal as refusal:
@@ -40,7 +40,7 @@ def growth_report(survey: Survey, baseline: Baseline, path: str | None, budget: 
     opening = _opening(
         survey.tree.path(folder), dates, was, survey.tree.bytes[folder], comparison.net[folder]
     )
-    budget = budget.noting(*survey.caveats(folder))
+    budget = budget.noting(*survey.within(folder).caveats(folder))
     if earlier < 0:
         word = comparison.change_type_of(folder)
         return budget.fit(0, lambda _: f"{opening} All of it is {word}: tree shows what it holds.")
@@ -62,7 +62,7 @@ def growth_report(survey: Survey, baseline: Baseline, path: str | None, budget: 
     def render(rows: int) -> str:
         digest = changes.digest(rows)
         lines = [f"{opening} Rows do not overlap, and add up to the net. {DATA_NOTICE}"]
-        lines += (_row(comparison, change) for change in digest)
+        lines += (_row(comparison, change, folder) for change in digest)
         if rows < len(amounts):
             rest = int(comparison.net[folder]) - sum(change.amount for change in digest)
             lines.append(columns(signed(rest), "[all other changes]"))
@@ -103,8 +103,10 @@ def _gone_folder(comparison: Comparison, baseline: Baseline, path: str | None, o
     return folder
 
 
-def _row(comparison: Comparison, change: Change) -> str:
-    tree = comparison.before if change.part is Part.GONE else comparison.after
+def _row(comparison: Comparison, change: Change, top: int) -> str:
+    tree = comparison.after
+    if change.part is Part.GONE:
+        tree, top = comparison.before, int(comparison.counterparts[top])
     change_type = comparison.change_type(change)
     if change.part is Part.REST:
         detail: str | None = "[smaller changes beneath it]"
@@ -113,14 +115,16 @@ def _row(comparison: Comparison, change: Change) -> str:
     elif change_type is ChangeType.NOT_COUNTED_NOW:
         detail = None  # The user may have excluded it to keep its names from agents.
     else:
-        detail = _main_folder(tree, change.folder)
-    return columns(signed(change.amount), change_type, shown_path(tree, change.folder) + "/", detail)
+        detail = _main_folder(tree, change.folder, top)
+    return columns(
+        signed(change.amount), change_type, shown_path(tree, change.folder, within=top) + "/", detail
+    )
 
 
-def _main_folder(tree: Tree, folder: int) -> str | None:
+def _main_folder(tree: Tree, folder: int, top: int) -> str | None:
     span = tree.subtree(folder)
     deepest = folder + int(np.flatnonzero(tree.bytes[span] > tree.bytes[folder] * _MOSTLY)[-1])
-    return f"mostly {clip(shown_path(tree, deepest), 200)}/" if deepest != folder else None
+    return f"mostly {clip(shown_path(tree, deepest, within=top), 200)}/" if deepest != folder else None
 
 
 def _main_file(comparison: Comparison, change: Change) -> str | None:

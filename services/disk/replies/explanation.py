@@ -25,6 +25,7 @@ def explanation(survey: Survey, place: Place, budget: Budget, host_facts: Sequen
     """`host_facts` are lines from outside the tree, such as the owning package. They follow the measures."""
     folder, file = place
     if file is None:
+        survey = survey.within(folder)
         facts = list(_about_folder(survey, folder, host_facts))
         budget = budget.noting(*skipped_places(survey, folder), *survey.caveats(folder))
     else:

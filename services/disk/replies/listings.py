@@ -8,7 +8,6 @@ import numpy as np
 from attrs import evolve
 
 from elbowroom.protocol.errors import Refusal
-from elbowroom.protocol.places import shown_path
 from elbowroom.protocol.text import counted, quoted
 from elbowroom.protocol.tree.terms import FileKind
 from elbowroom.protocol.units import format_age, format_size
@@ -37,7 +36,7 @@ def top_folders(
         if place.folder != folder and selection.weights[rank] == totals[place.folder]:
             return survey.row(place)
         own = f"[{counted(tree.own_files[place.folder], 'file')} here]"
-        return columns(format_size(tree.own_bytes[place.folder]), shown_path(tree, place.folder) + "/", own)
+        return columns(format_size(tree.own_bytes[place.folder]), survey.shown(place), own)
 
     about = (
         f"Folders by {by} in {_scope(survey, folder)}{_from(min_size)}{_idle(older_than)}. Rows may nest; "

@@ -81,4 +81,4 @@ def _main_folder(tree: Tree, top: int, holdings: Table) -> str | None:
     np.add.at(own, holdings["folder"], holdings["bytes"])
     totals = tree.total(own)
     deepest = int(np.flatnonzero(totals > totals[top] * _MOSTLY).max(initial=top))
-    return f"mostly {clip(shown_path(tree, deepest), 200)}/" if deepest != top else None
+    return f"mostly {clip(shown_path(tree, deepest, within=top), 200)}/" if deepest != top else None

@@ -38,7 +38,7 @@ def top_packages(survey: Survey, folder: int, min_size: int, budget: Budget) -> 
     def row(share: Share) -> str:
         where = None
         if share.largest_in is not None and share.largest_in > folder:
-            where = f"in {clip(shown_path(tree, share.largest_in), 200)}/"
+            where = f"in {clip(shown_path(tree, share.largest_in, within=folder), 200)}/"
         if share.installs > 1:
             where = f"{share.installs:,} installs" + (f", the largest {where}" if where else "")
         return columns(format_size(share.bytes), escape(share.name), share.manager, where)
