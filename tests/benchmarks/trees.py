@@ -24,6 +24,10 @@ def million_files():
     return Path(os.environ.get("TREE") or made("million", _fill_like_a_home, 1_000_000)).resolve()
 
 
+def like_a_home(files):
+    return made(f"home-{files}", _fill_like_a_home, files).resolve()
+
+
 def ext4_image(files, mounts, point):
     """An ext4 image with the million's shape. The kernel fills it, so its inodes lie as on a real disk."""
     image, draft = _KEPT_IN / f"ext4-{files}.img", _KEPT_IN / f"ext4-{files}.draft"

@@ -118,7 +118,7 @@ class Survey:
         return columns(format_size(self.size(place)), self.shown(place), *marks, *self.labels.get(place, ()))
 
     def shown(self, place: Place) -> str:
-        """Writes a row's path, which for a folder ends in a slash. A place outside `top` gets its whole path."""
+        """Writes a row's path, with a slash after a folder's. A place outside `top` gets its whole path."""
         tree, slash = self.tree, "/" if place.file is None else ""
         if self.top <= place.folder < tree.end[self.top]:
             return shown_path(tree, *place, within=self.top) + slash

@@ -146,3 +146,13 @@ def test_explain_does_not_give_what_was_counted_as_all_that_removal_frees(hidden
         survey, resolve(survey.scan, "a"), AMPLE
     )
     assert "would free at most 1.00 MiB." in explanation(survey, resolve(survey.scan, "b"), AMPLE)
+
+
+def test_rows_under_a_path_do_not_repeat_it():
+    survey = made_up({"deep/down/a/big.iso": 3 * MIB, "deep/down/own.iso": 2 * MIB, "other/far.iso": MIB})
+    folder = survey.tree.find("/data/deep/down").folder
+    inside = survey.within(folder)
+    assert "  a/big.iso" in listings.find(inside, folder, "*.iso", 0, Budget(4000))
+    assert "  ./  [1 file here]" in listings.top_folders(inside, folder, "size", 0, Budget(4000))
+    assert inside.shown(survey.tree.find("/data/other/far.iso")) == "/data/other/far.iso"
+    assert "Rows are relative to path." in inside.caveats(folder)

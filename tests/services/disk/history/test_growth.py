@@ -95,7 +95,7 @@ def test_no_change_is_said():
 
 def test_a_path_may_be_kept_new_or_gone():
     trees = {"kept/f": 1, "gone/in/f": 20}, {"kept/f": 4, "new/in/f": 300}
-    assert rows(report(*trees, "kept")) == ["+3 B  grown  kept/  [files here]"]
+    assert rows(report(*trees, "kept")) == ["+3 B  grown  ./  [files here]"]
     assert re.search(r"net \+300 B.*All of it is new", report(*trees, "new/in"))
     assert re.search(r"net -20 B.*It is gone", report(*trees, "/data/gone/in"))
     with pytest.raises(Refusal, match='no "never"'):
