@@ -36,7 +36,7 @@ bench: binary
 	$(if $(REFERENCES),$(PYTHON) -m tests.benchmarks.code_callers $(REFERENCES))
 	$(if $(HISTORIES),$(PYTHON) -m tests.benchmarks.code_recall $(BESIDE_AIDER) $(HISTORIES))
 	$(if $(HISTORIES),$(PYTHON) -m tests.benchmarks.code_bodies $(HISTORIES))
-	$(if $(HISTORIES),$(PYTHON) -m tests.benchmarks.code_locate $(HISTORIES))
+	$(if $(HISTORIES),$(PYTHON) -m tests.benchmarks.code_locate $(QUERIES) $(HISTORIES))
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --silent

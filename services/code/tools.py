@@ -37,9 +37,9 @@ class MapArguments:
 
 @tool("code")
 async def repo_map(arguments: MapArguments, call: Call) -> str:
-    """A codebase's key symbols, ranked, as `path: signature`. With query: where to make a change. With
-    seed_anchors: those, their callers and callees, then files that change with them. With changed: the
-    touched symbols, their callers and tests. Always current."""
+    """A codebase's key symbols, ranked, as `path: signature`. With query: the lines to change, in code,
+    config or docs. With seed_anchors: their callers' lines, callees and tests. With changed: what an edit
+    breaks, and the tests to run. Always current."""
     exclude = client_exclusions((await call.mesh.ask(GetSettings())).config.exclude)
     return await map_project(arguments, call, exclude, MAX_WAIT_SECONDS)
 

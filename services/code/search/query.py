@@ -43,6 +43,13 @@ _WORDS_JOINED = 150
 # Code shortens `configuration` to `conf` or `config`.
 _ABBREVIATION_LETTERS = range(3, 8)
 
+# Names that lose their meaning with their punctuation, and how files and identifiers spell them.
+_SPELLED = {"c++": "cpp", "c#": "csharp", "f#": "fsharp"}
+_LANGUAGE_NAME = re.compile(r"\b(?:c\+\+|[cf]#)(?!\w)", re.IGNORECASE)
+
+# As in `[Table] …`, `fix(parser): …`, `Visual Basic: …` and `Select - …`.
+_TAG = re.compile(r"[\[(【`<]([\w ./-]{1,40})[\])】`>]|^\W*([\w./-]+(?: [\w./-]+)?)(?::| - )")
+
 _NAME = re.compile(r"(?<![\w$])[^\W\d][\w$]*+(?:(?:\.|::|#|->)[^\W\d][\w$]*+)*+")
 _QUALIFIER = re.compile(r"\.|::|#|->")
 _CODE_SPELLING = re.compile(r"[_.:#>\d]|.[A-Z]")
@@ -72,6 +79,7 @@ class Query:
     prose_terms: frozenset[int]  # Those outside code blocks.
     compounds: Numbers  # The terms of words in a row, joined.
     title_compounds: Numbers
+    tags: Numbers  # The terms of what the title starts with in brackets or before a colon, each as one word.
     abbreviations: Numbers  # The terms of the beginnings of the title's words.
     phrases: list[int]
     names: dict[tuple[str, ...], float]  # Each name as its parts, such as `("Cart", "total")`.
@@ -100,7 +108,7 @@ class Query:
 
 def read_query(text: str) -> Query:
     places = _places_in(text)
-    text = without_boilerplate(text) or text
+    text = _LANGUAGE_NAME.sub(lambda name: _SPELLED[name[0].lower()], without_boilerplate(text) or text)
     prose = prose_of(text)
     title = text.partition("\n")[0][:_TITLE_LENGTH]
     counts = Counter(_terms(text))
@@ -113,6 +121,7 @@ def read_query(text: str) -> Query:
         prose_terms=frozenset(_terms(prose)),
         compounds=_compounds_in(prose),
         title_compounds=_compounds_in(title),
+        tags=_tags_in(title),
         abbreviations=_abbreviations_in(title),
         phrases=list(dict.fromkeys(array("I", phrases_in(text.encode(errors="replace"))))),
         names=_names_in(text, len(title)),
@@ -128,6 +137,11 @@ def _compounds_in(text: str) -> Numbers:
     words = words_in(text)[:_WORDS_JOINED]
     runs = (words[at : at + length] for length in range(2, _LONGEST_COMPOUND + 1) for at in range(len(words)))
     return np.unique(unpack(b"".join(term_of("".join(run)) for run in runs if len(run) > 1)))
+
+
+def _tags_in(title: str) -> Numbers:
+    tags = ("".join(words_in("".join(groups))) for groups in _TAG.findall(title))
+    return np.unique(unpack(b"".join(map(term_of, tags))))
 
 
 def _abbreviations_in(title: str) -> Numbers:
