@@ -1,10 +1,8 @@
 """The texts of a project that a query is matched against: its code, its paths and its commit messages."""
 
 import os
-import re
-from collections import defaultdict
 from collections.abc import Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
 
@@ -12,28 +10,15 @@ import numpy as np
 from attrs import frozen
 
 from elbowroom.services.code.graph.history import CommitHistory
-from elbowroom.services.code.graph.modules import FOLDER_STEMS
 from elbowroom.services.code.graph.symbols import Graph
-from elbowroom.services.code.graph.tables import Numbers, Weights, overlap_of
+from elbowroom.services.code.graph.tables import Numbers, Weights, overlap_of, totals
 from elbowroom.services.code.parse.outline import Outline
-from elbowroom.services.code.parse.terms import term_of, terms_in, words_in
+from elbowroom.services.code.parse.terms import terms_in
+from elbowroom.services.code.search.paths import PathIndex
 from elbowroom.services.code.search.postings import PatchedPostings, Postings, invert
 
 # Once this share of the files has changed, a patch saves too little for the memory that it takes.
 _LARGEST_PATCH = 0.1
-
-# Files that use all the words of the code that runs, and are seldom what is asked for.
-_ROLES = {
-    "declaration": re.compile(r"\.d\.[cm]?ts$|\.pyi$|\.flow\.js$|(^|/)(typings|flow-typed|externs)/"),
-    "header": re.compile(r"\.h$"),
-    "build script": re.compile(
-        r"^(scripts?|tools?|tasks|build|config|ci|\.\w+)/|^packages/[^/]+/(scripts|tools|tasks)/|(^|/)\.[^/]+$"
-        r"|(^|/)((gulp|grunt|make)file|setup|noxfile)\.\w+$|\.conf(ig)?(\.\w+)?\.[cm]?[jt]s$",
-        re.IGNORECASE,
-    ),
-    "showcase": re.compile(r"[.-]stor(y|ies)\.|(^|/)(stories|\.?storybook|website|playground|sandbox)/"),
-    "bundle": re.compile(r"[.-](min|bundle|umd|esm)\.[cm]?js$|(^|/)dist/"),
-}
 
 
 class _Inverted(NamedTuple):
@@ -70,65 +55,12 @@ class PassageIndex:
 
 
 @frozen(eq=False)
-class _PathIndex:
-    """What depends on a project's paths alone, and so outlasts an edit."""
-
-    paths: list[str]
-
-    @cached_property
-    def postings(self) -> Postings:
-        """A document for each file, of the words of its path."""
-        return invert([terms_in(os.fsencode(os.path.splitext(path)[0])) for path in self.paths])
-
-    @cached_property
-    def _names(self) -> list[list[str]]:
-        """The words of each file's name. A file such as `index.js` goes by its folder's."""
-        parts = (path.split("/") for path in self.paths)
-        stems = ((folders[-1:], os.path.splitext(name)[0]) for *folders, name in parts)
-        return [words_in(folder[0] if folder and stem in FOLDER_STEMS else stem) for folder, stem in stems]
-
-    @cached_property
-    def name_words(self) -> Postings:
-        """A document for each file, of the words of its name."""
-        return invert([b"".join(map(term_of, words)) for words in self._names])
-
-    @cached_property
-    def whole_names(self) -> Postings:
-        """A document for each file, of its name as one word."""
-        return invert([term_of("".join(words)) for words in self._names])
-
-    @cached_property
-    def whole_folders(self) -> Postings:
-        """A document for each file, of the name of each folder above it as one word."""
-        of_folder = cache(
-            lambda folder: b"".join(term_of("".join(words_in(each))) for each in folder.split("/"))
-        )
-        return invert([of_folder(path.rpartition("/")[0]) for path in self.paths])
-
-    @cached_property
-    def roles(self) -> dict[str, Weights]:
-        """For each role, 1 for the files whose paths say that they have it."""
-        return {
-            role: np.array([bool(pattern.search(path)) for path in self.paths], np.float64)
-            for role, pattern in _ROLES.items()
-        }
-
-    @cached_property
-    def files_by_stem(self) -> dict[str, list[int]]:
-        """The files that have each name, without its extension."""
-        found = defaultdict(list)
-        for file, path in enumerate(self.paths):
-            found[os.path.splitext(path)[0].rpartition("/")[2]].append(file)
-        return dict(found)
-
-
-@frozen(eq=False)
 class Corpus:
     """A project's inverted indexes. Each is built on first use, so a map without a query pays for none."""
 
     graph: Graph
     history: CommitHistory
-    paths: _PathIndex
+    paths: PathIndex
     code: PassageIndex
 
     @cached_property
@@ -151,6 +83,21 @@ class Corpus:
         return self.graph.files.first_symbol[1:] + np.arange(len(self.graph.paths))
 
     @cached_property
+    def link_weights(self) -> Weights:
+        """The weight of each of the graph's links, or 0 for one within a file."""
+        links = self.graph.links
+        weights: Weights = links.weight * (links.source != links.target)
+        return weights
+
+    @cached_property
+    def link_totals(self) -> tuple[Weights, Weights]:
+        """For each file, 1 more than the weight of the links that leave it, and of those that reach it."""
+        links, files = self.graph.links, len(self.graph.paths)
+        return totals(links.source, self.link_weights, files) + 1, totals(
+            links.target, self.link_weights, files
+        ) + 1
+
+    @cached_property
     def messages(self) -> Postings:
         """A document for each commit of the history, by age."""
         return invert([terms_in(os.fsencode(message)) for message in self.history.messages])
@@ -158,5 +105,5 @@ class Corpus:
 
 def corpus_of(graph: Graph, history: CommitHistory, last: Corpus | None) -> Corpus:
     """Returns a project's corpus, which shares what it can with its `last` one."""
-    paths = last.paths if last and last.graph.paths == graph.paths else _PathIndex(graph.paths)
+    paths = last.paths if last and last.graph.paths == graph.paths else PathIndex(graph.paths)
     return Corpus(graph, history, paths, last.code if last else PassageIndex())

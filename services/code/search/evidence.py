@@ -8,12 +8,12 @@ from attrs import frozen
 
 from elbowroom.services.code.graph.neighbours import callees_of
 from elbowroom.services.code.graph.symbols import Graph
-from elbowroom.services.code.graph.tables import Mask, Weights, greatest, totals
-from elbowroom.services.code.parse.outline import NONE, SymbolKind
+from elbowroom.services.code.graph.tables import Mask, Numbers, Weights, greatest, totals
+from elbowroom.services.code.parse.outline import SymbolKind
 from elbowroom.services.code.parse.terms import as_names
 from elbowroom.services.code.search.corpus import Corpus
 from elbowroom.services.code.search.mentions import Named, find_named
-from elbowroom.services.code.search.postings import Hits, inverse_frequency, unpack
+from elbowroom.services.code.search.postings import Hits, Postings, inverse_frequency, unpack
 from elbowroom.services.code.search.query import Query
 
 Signs = dict[str, Weights]
@@ -33,23 +33,7 @@ _SEVERAL_TERMS = 3
 _MOSTLY = 0.7
 
 # A file has each of these signs as strongly as its best symbol.
-_SHARED_WITH_FILE = (
-    "text",
-    "title",
-    "coverage",
-    "named",
-    "qualified",
-    "frame",
-    "used by matches",
-    "used by named",
-    "defined",
-    "type named",
-    "name",
-    "name in title",
-    "whole name",
-    "prose",
-    "type in title",
-)
+_SHARED_WITH_FILE = ("title", "coverage", "named", "qualified", "frame")
 
 
 @frozen(eq=False)
@@ -74,7 +58,6 @@ class _Findings:
 
     query: Query
     in_query: Weights
-    in_prose: Weights
     in_title: Weights
     text: Hits
     file_text: Hits
@@ -143,7 +126,6 @@ def _look_up(corpus: Corpus, query: Query) -> _Findings:
     return _Findings(
         in_query=np.array(list(query.terms.values())),
         in_title=query.among(query.title_terms),
-        in_prose=query.among(query.prose_terms),
         query=query,
         text=text,
         file_text=text.grouped(corpus.file_of_passage),
@@ -173,15 +155,7 @@ def _symbol_signs(corpus: Corpus, found: _Findings) -> Signs:
     title = scaled(found.text.scores(found.in_title * rarity))
     name_in_title = scaled(found.names.coverage(found.in_title * name_rarity))
     name_length = graph.words.length[symbols.word]
-    whole = corpus.passages.find(unpack(as_names(found.query.compounds.tobytes())))
-    is_type = symbols.kind == SymbolKind.TYPE
     return {
-        "prose": scaled(found.text.scores(found.in_prose * found.in_query * rarity)),
-        "whole name": scaled(whole.coverage(whole.rarity(len(found.query.compounds)))),
-        "defined": (symbols.word == graph.words.number.get(found.query.text, NONE)) * 1.0,
-        "type named": named.by_name * is_type,
-        "type in title": _against_best(name_in_title * is_type / np.sqrt(name_length + 3), is_product),
-        "detail": symbols.is_detail * 1.0,
         "text": text,
         "title": title,
         "coverage": scaled(found.text.coverage(found.in_query * found.rarity(found.file_text))),
@@ -203,52 +177,99 @@ def _symbol_signs(corpus: Corpus, found: _Findings) -> Signs:
 
 
 def _file_signs(corpus: Corpus, found: _Findings, of_symbols: Signs) -> Signs:
-    graph, history, named = corpus.graph, corpus.history, found.named
+    graph, history, named, query = corpus.graph, corpus.history, found.named, found.query
     symbols, files = graph.symbols, len(graph.paths)
 
     def scaled(scores: Weights) -> Weights:
         return _against_best(scores, ~graph.files.is_test)
 
-    rarity, path_rarity = found.rarity(found.file_text), found.rarity(found.paths)
-    commits = found.messages.scores(found.in_query * (1 + 2 * found.in_title) * found.rarity(found.messages))
+    rarity = found.rarity(found.file_text)
+    compounds = corpus.passages.find(query.compounds).grouped(corpus.file_of_passage)
+    commits = found.messages.scores(query.emphasis * found.rarity(found.messages))
     # Cubed, so that one commit on the same subject outweighs many that share a word.
     in_commits = totals(history.file, commits[history.age] ** 3 / history.breadth, files)
     # Tests inside a product's file do not speak for it.
     speaks = ~symbols.is_test | graph.files.is_test[symbols.file]
+    of_names = _file_name_signs(corpus, found)
+    first_guess = scaled(found.file_text.scores(query.emphasis * rarity)) + of_names["name in title"] / 2
     return {
+        **of_names,
+        **corpus.paths.signs,
+        **{
+            f"best {sign}": greatest(symbols.file, of_symbols[sign] * speaks, files)
+            for sign in _SHARED_WITH_FILE
+        },
         "text": scaled(found.file_text.scores(found.in_query * rarity)),
         "title": scaled(found.file_text.scores(found.in_title * rarity)),
+        "compounds": scaled(compounds.scores(compounds.rarity(len(query.compounds)))),
         "names": scaled(found.file_names.scores(found.in_query * found.rarity(found.file_names))),
-        "path": scaled(found.paths.coverage(found.in_query * path_rarity)),
-        "path in title": scaled(found.paths.coverage(found.in_title * path_rarity)),
+        "path": scaled(found.paths.coverage(found.in_query * found.rarity(found.paths))),
         "quoted": _saturated(totals(corpus.file_of_passage, found.quotes, files)),
         "symbols named": np.tanh(totals(symbols.file, named.by_name**2, files)),
         "file named": named.files,
         "module named": named.modules,
+        "used by best": np.sqrt(scaled(_used_by_files(corpus, first_guess))),
         "commits": np.sqrt(scaled(in_commits)),
         "churn": np.log(history.churn(files) + 0.02),
+        "changes": np.log(totals(history.file, 1 / history.breadth, files) + 0.3),
+        "uses": np.log(corpus.link_totals[0]),
         "length": np.log1p(found.file_text.lengths),
-        "importance": np.log(greatest(symbols.file, graph.importance, files) + 0.1),
+        "no symbols": (np.diff(graph.files.first_symbol) == 0) * 1.0,
         "test": graph.files.is_test * 1.0,
         "peripheral": graph.files.is_peripheral * 1.0,
         "generated": np.sign(totals(symbols.file, symbols.is_generated, files)),
-    } | {
-        f"best {sign}": greatest(symbols.file, of_symbols[sign] * speaks, files) for sign in _SHARED_WITH_FILE
     }
 
 
+def _file_name_signs(corpus: Corpus, found: _Findings) -> Signs:
+    """Measures how much of each file's name the query spells."""
+    paths, query = corpus.paths, found.query
+    words = paths.name_words.find(query.sought)
+    rarest = np.log(len(paths.paths) + 2)
+
+    def share(weights: Weights) -> Weights:
+        return words.coverage(weights * found.rarity(words)) / np.maximum(paths.name_words.rarity_held, 1e-9)
+
+    def held(postings: Postings, terms: Numbers) -> Weights:
+        hits = postings.find(terms)
+        rarities: Weights = hits.coverage(hits.rarity(len(terms))) / rarest
+        return rarities
+
+    # The project's own name may be rare among its paths, but it is not in its code or its commits.
+    in_code = found.rarity(found.file_text) / rarest
+    in_commits = found.rarity(found.messages) / np.log(len(corpus.history.messages) + 2)
+    title = np.union1d(query.sought[found.in_title > 0], query.title_compounds)
+    return {
+        "name in title": share(found.in_title * in_code),
+        "name in query": share(query.emphasis / query.emphasis.max(initial=1) * in_commits),
+        "name in prose": share(query.among(query.prose_terms)) ** 2,
+        "whole name in title": held(paths.whole_names, title),
+        "name in tag": held(paths.whole_names, query.tags),
+        "path in tag": held(paths.postings, query.tags),
+    }
+
+
+def _used_by_files(corpus: Corpus, fit: Weights) -> Weights:
+    """Returns how much each file is used by the product's files of greatest `fit`, and by few others."""
+    files, links = corpus.graph.files, corpus.graph.links
+    is_product = ~files.is_test & ~files.is_peripheral
+    leaving, reaching = corpus.link_totals
+    lent = _against_best(fit * is_product, is_product) ** 6 / np.sqrt(leaving)
+    return totals(links.target, lent[links.source] * corpus.link_weights, len(fit)) / np.sqrt(reaching)
+
+
 def _saturated(phrases: Weights) -> Weights:
-    """Turn a count of shared phrases into a sign. One may be chance, and five are a quotation."""
+    """Turns a count of shared phrases into a sign. One may be chance, and five are a quotation."""
     return np.tanh(phrases / 3)
 
 
 def _against_best(scores: Weights, rivals: Mask) -> Weights:
-    """Scale scores so that the best among `rivals` scores 1, and none scores more."""
+    """Scales scores so that the best among `rivals` scores 1, and none scores more."""
     return np.minimum(scores / (scores[rivals].max(initial=0) or scores.max(initial=0) or 1), 1)
 
 
 def _used_by_best(graph: Graph, fit: Weights) -> Weights:
-    """Return, for each symbol, the confidence that one of the symbols of greatest `fit` uses it."""
+    """Returns, for each symbol, the confidence that one of the symbols of greatest `fit` uses it."""
     best = np.zeros(len(fit), np.bool_)
     matching = np.flatnonzero(fit)
     best[matching[np.argsort(-fit[matching], kind="stable")[:_FOLLOWED]]] = True

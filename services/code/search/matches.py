@@ -13,57 +13,8 @@ from elbowroom.services.code.parse.terms import terms_in
 from elbowroom.services.code.search.documents import DocumentMatches, search_documents
 from elbowroom.services.code.search.evidence import Evidence, Signs, gather_evidence
 from elbowroom.services.code.search.postings import unpack
-from elbowroom.services.code.search.query import read_query
-
-# What each sign adds to the logarithm of the odds. These were fitted by conditional logistic regression to
-# sympy's and pytest's issues in SWE-bench Lite, and to commit subjects of Werkzeug, Caddy, restic, Helix, Vue
-# and Gson. Few of those hold a quotation, a frame, a module or a qualified name, so those signs were
-# raised by hand.
-_FILE_WEIGHTS = {
-    "text": 0.9,
-    "title": 1.4,
-    "names": 0.9,
-    "path": 1.2,
-    "path in title": 0.6,
-    "quoted": 2.0,
-    "symbols named": 0.6,
-    "file named": 1.3,
-    "module named": 0.5,
-    "commits": 1.4,
-    "churn": 0.4,
-    "length": -0.2,
-    "importance": 0.1,
-    "test": -3.3,
-    "peripheral": -1.4,
-    "generated": -2.0,
-    "best text": 0.6,
-    "best title": 1.2,
-    "best coverage": 0.8,
-    "best named": 0.9,
-    "best qualified": 0.5,
-    "best frame": 2.0,
-    "best used by matches": 0.4,
-    "best used by named": 0.5,
-}
-_SYMBOL_WEIGHTS = {
-    "text": 1.6,
-    "title": 0.6,
-    "coverage": 1.3,
-    "name": 0.7,
-    "name in title": 0.9,
-    "class in title": 1.3,
-    "quoted": 2.0,
-    "named": 0.8,
-    "qualified": 1.0,
-    "class named": 1.6,
-    "frame": 2.5,
-    "used by matches": 0.4,
-    "used by named": 1.0,
-    "length": 0.8,
-    "importance": -0.2,
-    "type": -0.5,
-    "test": -2.3,
-}
+from elbowroom.services.code.search.query import Query, read_query
+from elbowroom.services.code.search.weights import SYMBOL_WEIGHTS, file_weights
 
 # Below this share of a query's words, by rarity, no file answers it.
 _WELL_COVERED = 0.3
@@ -98,7 +49,7 @@ def search(index: Index, text: str, excluded: Mask, excluded_documents: Mask) ->
     query = read_query(text)
     evidence = gather_evidence(index.corpus, query)
     documents = search_documents(index.documents, query, evidence.text, excluded_documents)
-    hits = _rank(index.graph, evidence, excluded)
+    hits = _rank(index.graph, query, evidence, excluded)
     if not len(hits.odds) and not documents.count:
         return None
     odds = np.zeros(len(index.graph.symbols.file) + 1)  # `NONE` picks the extra row.
@@ -116,14 +67,14 @@ def search(index: Index, text: str, excluded: Mask, excluded_documents: Mask) ->
     )
 
 
-def _rank(graph: Graph, evidence: Evidence, excluded: Mask) -> RankedHits:
+def _rank(graph: Graph, query: Query, evidence: Evidence, excluded: Mask) -> RankedHits:
     """Gives each file's best hit the odds of the file, and its others less."""
     files, of_symbol = len(graph.paths), graph.symbols.file
-    file_odds = _odds(evidence.of_files, _FILE_WEIGHTS) * (evidence.file_matches & ~excluded)
+    file_odds = _odds(evidence.of_files, file_weights(query.wordiness)) * (evidence.file_matches & ~excluded)
     # A file that matches only outside its symbols, as in its imports, is shown by any of them.
     has_match = (totals(of_symbol, evidence.symbol_matches, files) > 0) | evidence.top_level_matches
     symbols = np.flatnonzero((evidence.symbol_matches | ~has_match[of_symbol]) & (file_odds > 0)[of_symbol])
-    within = _odds({sign: values[symbols] for sign, values in evidence.of_symbols.items()}, _SYMBOL_WEIGHTS)
+    within = _odds(evidence.of_symbols, SYMBOL_WEIGHTS)[symbols]
     within /= greatest(of_symbol[symbols], within, files)[of_symbol[symbols]]
 
     top_levels = np.flatnonzero(evidence.top_level_matches & (file_odds > 0))
@@ -131,13 +82,20 @@ def _rank(graph: Graph, evidence: Evidence, excluded: Mask) -> RankedHits:
     symbol = np.concatenate((np.full(len(top_levels), NONE), symbols))
     odds = file_odds[file] * np.concatenate((np.ones(len(top_levels)), within))
     # A query that is just a name asks for its definitions, even in tests.
-    odds[len(top_levels) :] += evidence.of_symbols["defined"][symbols] * odds.max(initial=0)
+    odds[len(top_levels) :] += _definitions(graph, query.text, symbols) * odds.max(initial=0)
     order = np.argsort(-odds, kind="stable")
     file = file[order]
     by_file = np.argsort(file, kind="stable")
     place = np.empty_like(by_file)
     place[by_file] = np.arange(1, len(file) + 1) - starts_of(np.bincount(file))[file[by_file]]
     return RankedHits(file, symbol[order], odds[order] / odds.max(initial=0), place)
+
+
+def _definitions(graph: Graph, name: str, symbols: Numbers) -> Mask:
+    """Marks those of `symbols` that are called `name`. A field counts only if nothing else is."""
+    is_named: Mask = graph.symbols.word[symbols] == graph.words.number.get(name, NONE)
+    but_fields = is_named & ~graph.symbols.is_field[symbols]
+    return but_fields if but_fields.any() else is_named
 
 
 def _odds(signs: Signs, weights: dict[str, float]) -> Weights:

@@ -37,10 +37,10 @@ class Hits:
         """Returns the inverse document frequency of each of the `terms` that were sought."""
         return inverse_frequency(np.bincount(self.term, minlength=terms), len(self.lengths))
 
-    def scores(self, weights: Weights, saturation: float = _SATURATION) -> Weights:
+    def scores(self, weights: Weights) -> Weights:
         """Returns each document's BM25 score. `weights` has one entry for each term, its rarity included."""
         relative = self.lengths / (self.lengths.sum() / max(len(self.lengths), 1) or 1)
-        damping = saturation * (1 - _LENGTH_DISCOUNT + _LENGTH_DISCOUNT * relative)
+        damping = _SATURATION * (1 - _LENGTH_DISCOUNT + _LENGTH_DISCOUNT * relative)
         share = self.count / (self.count + damping[self.document])
         return totals(self.document, weights[self.term] * share, len(self.lengths))
 

@@ -40,9 +40,6 @@ _REPORT_TERMS = 25
 _LONGEST_COMPOUND = 4
 _WORDS_JOINED = 150
 
-# Code shortens `configuration` to `conf` or `config`.
-_ABBREVIATION_LETTERS = range(3, 8)
-
 # Names that lose their meaning with their punctuation, and how files and identifiers spell them.
 _SPELLED = {"c++": "cpp", "c#": "csharp", "f#": "fsharp"}
 _LANGUAGE_NAME = re.compile(r"\b(?:c\+\+|[cf]#)(?!\w)", re.IGNORECASE)
@@ -80,7 +77,6 @@ class Query:
     compounds: Numbers  # The terms of words in a row, joined.
     title_compounds: Numbers
     tags: Numbers  # The terms of what the title starts with in brackets or before a colon, each as one word.
-    abbreviations: Numbers  # The terms of the beginnings of the title's words.
     phrases: list[int]
     names: dict[tuple[str, ...], float]  # Each name as its parts, such as `("Cart", "total")`.
     places: list[Place]  # The innermost frame of a trace comes first.
@@ -122,7 +118,6 @@ def read_query(text: str) -> Query:
         compounds=_compounds_in(prose),
         title_compounds=_compounds_in(title),
         tags=_tags_in(title),
-        abbreviations=_abbreviations_in(title),
         phrases=list(dict.fromkeys(array("I", phrases_in(text.encode(errors="replace"))))),
         names=_names_in(text, len(title)),
         places=places,
@@ -142,14 +137,6 @@ def _compounds_in(text: str) -> Numbers:
 def _tags_in(title: str) -> Numbers:
     tags = ("".join(words_in("".join(groups))) for groups in _TAG.findall(title))
     return np.unique(unpack(b"".join(map(term_of, tags))))
-
-
-def _abbreviations_in(title: str) -> Numbers:
-    words = [word for word in words_in(title) if not _STOP_TERMS.intersection(_terms(word))]
-    starts = (word[:length] for word in words for length in _ABBREVIATION_LETTERS if length < len(word) - 1)
-    return np.setdiff1d(unpack(b"".join(map(term_of, starts))), [*_terms(title), *_STOP_TERMS]).astype(
-        np.uint32
-    )
 
 
 def _names_in(text: str, title_length: int) -> dict[tuple[str, ...], float]:
