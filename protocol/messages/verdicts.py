@@ -1,13 +1,15 @@
 """Defines verdicts, which are what an agent or the user concluded about a path or a tab."""
 
 import shlex
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from attrs import field, frozen
 
 from elbowroom.protocol.messages import Request, ViewEvent
-from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.text import escape
+
+if TYPE_CHECKING:  # Front ends import `Mark`, and must start without numpy.
+    from elbowroom.protocol.messages.disk import Scan
 
 Verdict = Literal["safe", "review", "keep"]
 Author = Literal["agent", "user"]
@@ -61,7 +63,7 @@ class GetMarks(Request[tuple[Mark, ...]]):
     to = "verdicts"
     deadline = _READS_FOLDERS
     root: str
-    scan: Scan | None = None
+    scan: "Scan | None" = None
     """Without a scan, no `safe` folder is read again, and a kept one is sought only beside its old place."""
     about: str | None = None
     """With a path, only the marks on it, above it and in it come back, however many others there are.
@@ -84,7 +86,7 @@ class SetMarks(Request[tuple[str | None, ...]]):
     root: str
     local: bool
     marks: tuple[Mark, ...]
-    scan: Scan | None = None
+    scan: "Scan | None" = None
     connection: str = ""
     """This is the agent's `Call.connection`."""
 
@@ -110,7 +112,7 @@ class PrepareRemoval(Request[None]):
     deadline = _READS_FOLDERS
     paths: tuple[str, ...]
     """These are the item's path, or the paths of its files if it is a series."""
-    scan: Scan
+    scan: "Scan"
 
 
 @frozen

@@ -21,17 +21,18 @@ if TYPE_CHECKING:
 
 Keys = ParamSpec("Keys")
 Reply = TypeVar("Reply")
+Reply_co = TypeVar("Reply_co", covariant=True)
 
 
 @frozen
-class Question(Generic[Reply]):
+class Question(Generic[Reply_co]):
     """A question is a request with its arguments, ready for a front end to send."""
 
     name: str
     arguments: Json
-    reply: type[Reply]
+    reply: type[Reply_co]
 
-    def read(self, result: Json) -> Reply:
+    def read(self, result: Json) -> Reply_co:
         try:
             return _converter().structure(result, self.reply)
         except KeyError as key:

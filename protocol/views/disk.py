@@ -9,7 +9,6 @@ from typing import Literal
 from attrs import define, frozen
 
 from elbowroom.protocol.fields import argument
-from elbowroom.protocol.messages.disk import Volume
 from elbowroom.protocol.tree.terms import FileKind
 from elbowroom.protocol.units import Duration
 from elbowroom.protocol.views import Nothing, PathArguments, Text, View, optional
@@ -17,6 +16,13 @@ from elbowroom.protocol.views import Nothing, PathArguments, Text, View, optiona
 Order = Literal["size", "name", "files", "age", "apparent"]
 RowKind = Literal["folder", "file", "series", "mount", "snapshot", "repeat", "excluded"]
 TileKind = Literal["folder", "file", "folders", "files"]
+
+
+@frozen
+class VolumeSize:
+    total: int
+    used: int
+    free: int
 
 
 @frozen
@@ -53,7 +59,7 @@ class ScanState:
     lower_bound: bool
     skipped: dict[str, Skipped]
     """The keys are `unreadable`, `mounts`, `snapshots`, `repeats` and `excluded`."""
-    volume: Volume | None
+    volume: VolumeSize | None
     bytes_on_volume: int
     """The part of `bytes` that is on the root's own file system."""
     whole_volume: bool

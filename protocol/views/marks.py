@@ -14,7 +14,7 @@ class ShownMark(Mark):
     inherited_from: str | None
     """A `keep` above the root is listed on the root, with its own path here."""
     covers: tuple[str, ...]
-    """For a series of rotated logs, these are its files that have rows of their own."""
+    """For a series of rotated logs, these are the paths of its files."""
     explanation: str
     inherited_explanation: str
     """The explanation for a path that inherits the mark, which names where the mark is."""

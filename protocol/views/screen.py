@@ -3,9 +3,9 @@
 from attrs import frozen
 
 from elbowroom.protocol.fields import argument
-from elbowroom.protocol.messages.disk import Volume
 from elbowroom.protocol.messages.screen import Shown
 from elbowroom.protocol.views import Nothing, View, optional
+from elbowroom.protocol.views.disk import VolumeSize
 
 
 @frozen
@@ -16,7 +16,7 @@ class ScreenState(Shown):
 
 
 @frozen
-class ListedVolume(Volume):
+class ListedVolume(VolumeSize):
     path: str
 
 

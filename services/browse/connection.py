@@ -8,6 +8,7 @@ from itertools import count
 import anyio
 
 from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.views import Question, Reply
 from elbowroom.protocol.wire import Hello, Json
 from elbowroom.services.client.link import Link, NoDaemon, connect
 from elbowroom.services.client.starting import connect_or_start
@@ -69,9 +70,7 @@ class Connection:
         if self.absence:
             self._may_start_daemon, self.absence = True, "Starting the daemon…"
 
-    async def ask(
-        self, request: str, on_progress: Callable[[str], None] | None = None, **arguments: object
-    ) -> Json:
+    async def ask(self, question: Question[Reply], on_progress: Callable[[str], None] | None = None) -> Reply:
         """Returns a request's result, however long that takes. An error is raised as a `Refusal`."""
         if self._link is None:
             raise Disconnected
@@ -79,7 +78,7 @@ class Connection:
         self._pending[number] = pending
         try:
             with suppress(OSError):  # The reader finds that the connection is lost, and ends the wait.
-                self._link.send({"id": number, "request": request, "arguments": arguments})
+                self._link.send({"id": number, "request": question.name, "arguments": question.arguments})
             await pending.done.wait()
         finally:
             del self._pending[number]
@@ -87,7 +86,7 @@ class Connection:
             raise Disconnected
         if "error" in pending.reply:
             raise Refusal(pending.reply["error"])
-        return dict(pending.reply["result"])
+        return question.read(pending.reply["result"])
 
     async def _connect(self, on_change: Callable[[], None]) -> Link:
         while True:

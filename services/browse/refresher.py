@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 import anyio
 
-Job = Callable[[], Awaitable[None]]
+Job = Callable[[], Awaitable[object]]
 
 # Keys that were typed ahead wait this long for the rows that they are meant for.
 TYPE_AHEAD_SECONDS = 1.0
@@ -17,7 +17,7 @@ class Refresher:
         self._start, self._load = start, load
         self._wanted = False
         self._running: anyio.Event | None = None
-        self._scope = anyio.CancelScope()
+        self._scope, self._timer = anyio.CancelScope(), anyio.CancelScope()
 
     def request(self) -> None:
         """Loads now, or again once the load in flight has ended."""
@@ -25,6 +25,18 @@ class Refresher:
         if self._running is None:
             self._running = anyio.Event()
             self._start(self._run)
+
+    def request_after(self, seconds: float) -> None:
+        """Loads after a wait, in place of any load that was put off earlier."""
+        self._timer.cancel()
+        timer = self._timer = anyio.CancelScope()
+
+        async def wait() -> None:
+            with timer:
+                await anyio.sleep(seconds)
+                self.request()
+
+        self._start(wait)
 
     async def restart(self) -> None:
         """Drops the load in flight, whose question the user has changed, and waits briefly for a new one."""

@@ -32,13 +32,9 @@ def shown_marks(scan: Scan, in_force: tuple[Mark, ...]) -> Marks:
 
 
 def _members(tree: Tree, place: Place) -> tuple[str, ...]:
-    """Returns the paths of a series' large files, and none for any other place."""
-    if not tree.is_series(place):
-        return ()
-    files = tree.large_files_in(slice(place.folder, place.folder + 1)).tolist()
-    return tuple(
-        tree.path(place.folder, file) for file in files if tree.series_of(Place(place.folder, file)) == place
-    )
+    """Returns the paths of a series' files, and none for any other place."""
+    files = tree.members(place).tolist() if tree.is_series(place) else []
+    return tuple(tree.path(place.folder, file) for file in files)
 
 
 def _shown(

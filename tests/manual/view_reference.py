@@ -1,12 +1,15 @@
 """Writes the page's types and the reference in docs/view-protocol.md from the protocol's own classes."""
 
+import textwrap
 import types
 import typing
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
 import attrs
 
+from tests.support.manual import DOCS
 from elbowroom.protocol.fields import fields_by_name
 from elbowroom.protocol.messages import ViewEvent
 from elbowroom.protocol.units import Duration
@@ -14,6 +17,8 @@ from elbowroom.protocol.views.screen import VERSIONS
 from elbowroom.services.daemon.system import VIEW_REQUESTS
 
 TYPES = Path(__file__).parents[2] / "services/web/page/shell/protocol.d.ts"
+PAGE = DOCS / "view-protocol.md"
+MARKER = "<!-- `make docs` writes all that follows from the declarations. -->\n"
 
 VIEWS = [*(request.view for request in VIEW_REQUESTS), VERSIONS]
 # attrs replaces each class that it is given, and the first stays among the subclasses for a while.
@@ -103,5 +108,49 @@ def current_types():
     return "\n".join(lines) + "\n"
 
 
+def current_page():
+    """A class that several replies hold is defined once, at the end. Any other is spelled out where it is."""
+    shapes = reply_shapes()
+    holders = [view.reply for view in VIEWS if keys_of(view.reply)]
+    holders += (field.type for shape in shapes.values() for field in _own_keys(shape, shapes.values()).values())
+    holders += (base for shape in shapes.values() for base in shape.__bases__)
+    uses = Counter(shape for annotation in holders for shape in shapes_in(annotation))
+    shared = [shape for _, shape in sorted(shapes.items()) if uses[shape] > 1 and len(keys_of(shape)) > 1]
+
+    def spelled(shape):
+        bases = [f"…{base.__name__}" for base in shape.__bases__ if base in shared]
+        return ", ".join([*bases, *(key(name, field) for name, field in _own_keys(shape, shared).items())])
+
+    def key(name, field):
+        name += "?" * bool(field.metadata.get("optional"))
+        for inner in shapes_in(field.type):
+            content = inner.__name__ if inner in shared else spelled(inner)
+            return f"{name}[{content}]" if "Array" in typescript(field.type) else f"{name}{{{content}}}"
+        return name
+
+    def request(view):
+        reply = view.reply.__name__ if view.reply in shared else spelled(view.reply)
+        return f"{view.name}({', '.join(keys_of(view.arguments))}){': ' * bool(reply)}{reply}"
+
+    sections = {
+        "Requests": map(request, VIEWS),
+        "Shared shapes": (f"{shape.__name__}: {spelled(shape)}" for shape in shared),
+        "Events": (f"{name}({', '.join(keys_of(event))})" for name, event in EVENTS.items()),
+    }
+    blocks = ["\n".join([f"## {title}\n\n```", *map(_wrapped, rows), "```"]) for title, rows in sections.items()]
+    return "\n\n".join([PAGE.read_text().split(MARKER)[0] + MARKER.rstrip(), *blocks]) + "\n"
+
+
+def _own_keys(shape, named):
+    """Returns a class's fields, less those that it inherits from one of the `named` classes."""
+    inherits = any(base in named for base in shape.__bases__)
+    return {key: field for key, field in keys_of(shape).items() if not (inherits and field.inherited)}
+
+
+def _wrapped(row):
+    return textwrap.fill(row, 100, subsequent_indent="    ", break_on_hyphens=False)
+
+
 def write_all():
+    PAGE.write_text(current_page())
     TYPES.write_text(current_types())

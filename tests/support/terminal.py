@@ -15,8 +15,12 @@ class Terminal:
         self.app, self.pilot = app, pilot
 
     @property
+    def strips(self):
+        return self.app.screen._compositor.render_strips()
+
+    @property
     def lines(self):
-        return ["".join(part.text for part in line) for line in self.app.canvas.lines]
+        return [strip.text for strip in self.strips]
 
     @property
     def text(self):
@@ -26,19 +30,18 @@ class Terminal:
     @property
     def selected(self):
         """The line under the cursor."""
-        lines = self.app.canvas.lines[1:]
-        return next((line[0].text for line in lines if line and line[0].style.reverse), "")
+        first_parts = ((strip, next(iter(strip))) for strip in self.strips[1:])
+        return next((strip.text for strip, part in first_parts if part.style and part.style.reverse), "")
 
     async def press(self, *keys):
-        """Returns once the keys have passed from the app to its screen, and back to be handled."""
+        """Returns once the keys have been handled, and the screen has been laid out again."""
         await self.pilot.press(*keys)
-        await self.pilot.pause(0)
         await self.pilot.pause(0)
 
     async def until(self, condition):
         with anyio.move_on_after(GIVE_UP):
             while not condition():  # noqa: ASYNC110
-                await anyio.sleep(0.01)
+                await anyio.sleep(0.05)
         assert condition(), "\n".join(self.lines)
 
     async def sees(self, *texts):

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from elbowroom.protocol.units import DAY, MONTH, YEAR
-from elbowroom.protocol.wire import Json
-from elbowroom.services.browse.model.growth import Growth
+from elbowroom.protocol.views.disk import Tile
+from elbowroom.services.browse.model.growth import Changes
 
 # Colours are numbers in the 256-colour palette, and all are light enough for black text.
 VERDICT_COLOURS = {"safe": 77, "review": 208, "keep": 103}
@@ -47,30 +47,30 @@ class Colouring(NamedTuple):
     """`label_of` takes a tile and its path, and returns a key of `colours`."""
 
     colours: dict[str, int]
-    label_of: Callable[[Json, str], str]
+    label_of: Callable[[Tile, str], str]
     nests: bool = True
     """This is false if only the tiles directly in the folder can be coloured."""
 
 
-BY_TYPE = Colouring(_TYPES, lambda tile, _: tile["type"])
+BY_TYPE = Colouring(_TYPES, lambda tile, _: tile.type)
 
 
 def by_age(now: float) -> Colouring:
-    def label_of(tile: Json, _: str) -> str:
-        fitting = (label for label, (under, _) in _AGES.items() if now - tile["written"] < under)
-        return next(fitting) if tile["written"] else "unknown"
+    def label_of(tile: Tile, _: str) -> str:
+        fitting = (label for label, (under, _) in _AGES.items() if now - tile.written < under)
+        return next(fitting) if tile.written else "unknown"
 
     return Colouring(
         {label: colour for label, (_, colour) in _AGES.items()} | {"unknown": _UNKNOWN}, label_of
     )
 
 
-def by_growth(growth: Growth) -> Colouring:
-    def label_of(tile: Json, path: str) -> str:
-        kind = "series" if "count" in tile else tile["kind"]
-        if (change := growth.of(kind, path, tile["bytes"])) is None:
+def by_growth(growth: Changes) -> Colouring:
+    def label_of(tile: Tile, path: str) -> str:
+        kind = "series" if tile.count else tile.kind
+        if (change := growth.of(kind, path, tile.bytes)) is None:
             return "unknown"
-        was = tile["bytes"] - change
+        was = tile.bytes - change
         if change <= 0:
             return "same" if not change else "down 10%" if -change * 10 >= was else "down"
         if change >= was:

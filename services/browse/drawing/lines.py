@@ -1,10 +1,8 @@
-"""Builds lines of styled text. Every character on the screen passes through `span`."""
+"""Builds lines of styled text. No control character gets past these functions."""
 
 from rich.cells import cell_len, set_cell_size
-from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
-from rich.text import Text
 
 Line = list[Segment]
 
@@ -24,8 +22,6 @@ VERDICT_STYLES = {
     "keep": Style(color="cyan", bold=True),
 }
 _CURSOR = Style(reverse=True)
-
-_WRAPPER = Console()
 
 
 def span(text: str, style: Style = PLAIN) -> Segment:
@@ -57,27 +53,19 @@ def fit(line: Line, width: int) -> Line:
     return Segment.adjust_line_length(line, width, PLAIN)
 
 
-def selected(line: Line, width: int) -> Line:
+def selected(line: Line) -> Line:
     """Draws a line as the one under the cursor."""
-    return [Segment("".join(part.text for part in fit(line, width)), _CURSOR)]
+    return [Segment("".join(part.text for part in line), _CURSOR)]
 
 
-def paragraph(
-    text: str, width: int, style: Style = PLAIN, indent: int = 1, most: int | None = None
-) -> list[Line]:
-    """Wraps text into lines. Past `most` of them, the last ends in an ellipsis."""
-    if not text:
-        return []
-    room = max(width - indent - 1, 2)
-    parts = [part.plain.rstrip() for part in Text(_printable(text)).wrap(_WRAPPER, room)]
-    if most and len(parts) > most:
-        parts[most - 1 :] = [parts[most - 1] + "…"]
-    return [[span(" " * indent + part, style)] for part in parts]
+def paragraph(text: str | None, style: Style = PLAIN) -> Line:
+    """Returns text that Textual will wrap, with the end of its line, or nothing if there is no text."""
+    return paragraphs(text, style=style) if text else []
 
 
-def padded(lines: list[Line], height: int) -> list[Line]:
-    """Returns exactly `height` lines."""
-    return [*lines, *([] for _ in range(height - len(lines)))][: max(height, 0)]
+def paragraphs(*texts: str, style: Style = PLAIN) -> Line:
+    """Returns each text on lines of its own. An empty one is a blank line."""
+    return [Segment(_printable(text) + "\n", style) for text in texts]
 
 
 def gauge(fraction: float, width: int) -> str:

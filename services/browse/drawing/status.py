@@ -1,79 +1,68 @@
-"""Words the state of a scan: its progress, its age, and what it left out."""
-
-import time
+"""Draws the lines around a panel: its title, the state of the scan, and the main keys."""
 
 from elbowroom.protocol.text import counted, escape
-from elbowroom.protocol.units import MINUTE, format_age, format_size
-from elbowroom.protocol.wire import Json
-from elbowroom.services.browse.drawing.lines import BOLD, DIM, GAUGE, Line, span
+from elbowroom.protocol.units import format_size, format_time
+from elbowroom.protocol.views.disk import ScanState
+from elbowroom.protocol.views.removal import BatchStatus
+from elbowroom.services.browse.drawing import lines
+from elbowroom.services.browse.drawing.lines import BAR, BOLD, DIM, GAUGE, Line, span
 
 _SPINNER = "|/-\\"
-
-WHY_SKIPPED = {
-    "unreadable": "Could not be read, so totals are a lower bound",
-    "mounts": "On another file system, which a scan does not cross",
-    "snapshots": "A Btrfs snapshot, which shares data with its original",
-    "repeats": "A second path to what is counted elsewhere in the scan",
-    "excluded": "Excluded by config.toml",
-}
-
-
-def format_time(seconds: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
 
 
 def measured(size: int, lower_bound: bool) -> str:
     return f"{'≥' if lower_bound else ''}{format_size(size)}"
 
 
-def scan_status(scan: Json | None, now: float) -> Line:
+def title_line(title: str, summary: str, width: int) -> Line:
+    room = width - len(summary) - 4
+    return [span(f" {lines.cell(lines.keep_end(title, room), room)}  {summary} ", BAR)]
+
+
+def hint_line(hints: dict[str, str], width: int) -> Line:
+    """Lists as many keys as fit. The last, which is the way to the rest, is always among them."""
+    shown = list(hints.items())
+    while len(shown) > 1 and sum(len(key) + len(label) + 3 for key, label in shown) > width:
+        del shown[-2]
+    return [part for key, label in shown for part in (span(f" {key}", BOLD), span(f" {label} ", DIM))]
+
+
+def status_line(scan: ScanState | None, batch: BatchStatus | None, now: float) -> Line:
+    spinner = _SPINNER[int(now * 2.5) % len(_SPINNER)]
+    if batch and batch.running:
+        return [
+            span(f" {spinner} {'Stopping.' if batch.stopping else 'X stops.'} ", DIM),
+            span(batch.running, GAUGE),
+        ]
     if scan is None:
         return []
-    if progress := scan["progress"]:
-        doing = "Scanning" if scan["status"] == "scanning" else "Refreshing"
-        so_far = f"{counted(progress['files'], 'file')}, {format_size(progress['bytes'])} so far"
-        spinner = _SPINNER[int(now * 2.5) % len(_SPINNER)]
-        shown = "" if scan["status"] == "scanning" else f" Shown: {_age(scan, now)}."
-        return [span(f" {spinner} {doing}: {so_far}.", GAUGE), span(f"{shown} X stops.", DIM)]
-    facts = [_age(scan, now)]
-    if skipped := sum(each["count"] for each in scan["skipped"].values()):
+    size, files = measured(scan.bytes, scan.lower_bound), counted(scan.files, "file")
+    if scan.progress:
+        so_far = f" {size} in {files}." if scan.status == "scanning" else ""
+        return [span(f" {spinner} {scan.state}{so_far}", GAUGE), span(" X stops.", DIM)]
+    facts = [scan.state]
+    if skipped := sum(each.count for each in scan.skipped.values()):
         facts.append(f"{skipped:,} skipped (I)")
-    if scan["volume"] and scan["volume"]["total"]:
-        facts.append(f"{format_size(scan['volume']['free'])} free")
-    total = f" Total {measured(scan['bytes'], scan['lower_bound'])}"
-    return [span(total, BOLD), span(f" in {counted(scan['files'], 'file')} · {' · '.join(facts)}", DIM)]
+    if scan.volume and scan.volume.total:
+        facts.append(f"{format_size(scan.volume.free)} free")
+    return [span(f" Total {size}", BOLD), span(f" in {files} · {' · '.join(facts)}", DIM)]
 
 
-def scan_warning(scan: Json | None) -> str | None:
-    if scan and scan["refresh_failure"]:
-        return (
-            f"This map is old: it shows the scan of {format_time(scan['dated'])}. {scan['refresh_failure']}"
-        )
-    if scan and scan["status"] == "stopped" and not scan["progress"]:
-        return "Stopped early: this is only part of it. r scans again."
-    return None
-
-
-def scan_facts(root: str, scan: Json) -> list[str]:
+def scan_facts(root: str, scan: ScanState) -> Line:
     """Describes the whole scan, a paragraph to a fact."""
-    contents = f"{counted(scan['files'], 'file')} and {counted(scan['folders'], 'folder')}"
+    contents = f"{counted(scan.files, 'file')} and {counted(scan.folders, 'folder')}"
     facts = [
-        f"{escape(root)}: {measured(scan['bytes'], scan['lower_bound'])} in {contents}.",
-        f"Scanned {format_time(scan['dated'])}.",
+        f"{escape(root)}: {measured(scan.bytes, scan.lower_bound)} in {contents}.",
+        f"Scanned {format_time(scan.dated)}.",
     ]
-    if (volume := scan["volume"]) and volume["total"]:
-        used, total, free = (format_size(volume[key]) for key in ("used", "total", "free"))
+    if (volume := scan.volume) and volume.total:
+        used, total, free = map(format_size, (volume.used, volume.total, volume.free))
         facts.append(f"Its volume has {used} used of {total}, and {free} free.")
-    if not scan["local"]:
+    if not scan.local:
         facts.append("This tree is an export or a remote one, so nothing in it can be removed from here.")
-    for why, places in scan["skipped"].items():
-        if places["count"]:
-            facts += ["", f"{WHY_SKIPPED[why]}:", *map(escape, places["paths"])]
-        if unnamed := places["count"] - len(places["paths"]):
+    for places in scan.skipped.values():
+        if places.count:
+            facts += ["", f"{places.meaning}:", *map(escape, places.paths)]
+        if unnamed := places.count - len(places.paths):
             facts.append(f"and {counted(unnamed, 'other')}")
-    return facts
-
-
-def _age(scan: Json, now: float) -> str:
-    fresh = now - scan["dated"] - scan["seconds"] < MINUTE
-    return "scanned just now" if fresh else f"scanned {format_age(now - scan['dated'])} ago"
+    return lines.paragraphs(*facts)

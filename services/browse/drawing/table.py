@@ -10,9 +10,9 @@ from elbowroom.protocol.units import format_age
 from elbowroom.services.browse.drawing import lines
 from elbowroom.services.browse.drawing.lines import DIM, FOLDER, GAUGE, PLAIN, VERDICT_STYLES, Line, span
 from elbowroom.services.browse.drawing.status import measured
-from elbowroom.services.browse.model.growth import Growth, format_change
-from elbowroom.services.browse.model.marks import BADGES, Marks
-from elbowroom.services.browse.model.rows import Order, Row
+from elbowroom.services.browse.model.growth import Changes, format_change
+from elbowroom.services.browse.model.marks import BADGES, MarkLookup
+from elbowroom.services.browse.model.rows import Row
 
 # As in ncdu: unreadable, on another file system, and excluded.
 _FLAGS = {"unreadable": "!", "mounts": ">", "snapshots": ">", "repeats": "H", "excluded": "<"}
@@ -31,6 +31,10 @@ class Columns:
     percent: bool = False
     files: bool = False
     age: bool = True
+    apparent: bool = False
+
+    def size_of(self, row: Row) -> int | None:
+        return row.apparent if self.apparent else row.bytes
 
     def cycle_bar(self) -> None:
         """Goes from the bar to both, the percentage, neither, and round again."""
@@ -45,31 +49,34 @@ class Table:
     columns: Columns
     total: int
     largest: int
-    marks: Marks
+    marks: MarkLookup
     now: float
     picked: Container[str] = ()
-    growth: Growth | None = None
+    growth: Changes | None = None
 
-    def heading(self, order: Order) -> Line:
+    def heading(self, order: str, reverse: bool) -> Line:
         def titled(by: str, title: str) -> str:
-            descends = order.reverse == (by == "name")
-            return title + ("↓" if descends else "↑") if by == order.by else title
+            descends = reverse == (by == "name")
+            return title + ("↓" if descends else "↑") if by == order else title
 
         size, files, age, name, growth = (
             titled(by, by.capitalize()) for by in ("size", "files", "age", "name", "growth")
         )
+        size = titled("size", "Apparent") if self.columns.apparent else size
         cells = self._cells(" ", size, "", "", files, age, growth)
         return [span("".join(part.text for part in cells) + f"   {name}", DIM)]
 
     def line(self, row: Row) -> Line:
         change = self.growth.of(row.kind, row.path, row.bytes) if self.growth else None
-        is_measured = not row.skipped and (row.bytes or row.kind not in ("more", "gone"))
+        size = self.columns.size_of(row)
+        is_measured = size is not None and not row.skipped and (size or row.kind not in ("more", "gone"))
+        size = size or 0
         is_dated = row.kind in ("folder", "file", "series")
         cells = self._cells(
             "*" if row.path and row.path in self.picked else _FLAGS.get(row.skipped or "", " "),
-            measured(row.bytes, row.lower_bound) if is_measured else "?" if row.skipped else "",
-            f"{row.bytes / (self.total or 1):.1%}",
-            lines.gauge(row.bytes / (self.largest or 1), _BAR_WIDTH),
+            measured(size, row.lower_bound) if is_measured else "?" if row.skipped else "",
+            f"{size / (self.total or 1):.1%}",
+            lines.gauge(size / (self.largest or 1), _BAR_WIDTH),
             f"{row.files:,}" if row.kind in ("folder", "series", "small") else "",
             format_age(self.now - row.written) if row.written else "?" if is_dated else "",
             "" if change is None else format_change(change) if change else "same",
@@ -98,15 +105,15 @@ class Table:
         if "/" in row.name:
             name = lines.keep_end(name, room)
         mark, own = self.marks.governing(row.path), self.marks.by_path.get(row.path)
-        style = VERDICT_STYLES[mark["verdict"]] if mark else PLAIN
+        style = VERDICT_STYLES[mark.verdict] if mark else PLAIN
         line = [
-            span(f" {BADGES[mark['verdict']] if mark else ' '} ", style if own else DIM),
+            span(f" {BADGES[mark.verdict] if mark else ' '} ", style if own else DIM),
             span(name, FOLDER if is_folder else PLAIN),
         ]
         if cell_len(name) + 4 > room:
             return line
         if own:
-            return [*line, span(f"  {own['verdict']}", style), span(f": {own['reason']}", DIM)]
+            return [*line, span(f"  {own.verdict}", style), span(f": {own.reason}", DIM)]
         if inside := self.marks.inside[row.path]:
             return [*line, span(f"  {counted(inside, 'mark')} inside", DIM)]
         return line

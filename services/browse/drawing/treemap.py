@@ -9,11 +9,11 @@ from rich.segment import Segment
 from rich.style import Style
 
 from elbowroom.protocol.text import counted, escape
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.views.disk import Tile
 from elbowroom.services.browse.drawing.colourings import VERDICT_COLOURS, Colouring
 from elbowroom.services.browse.drawing.lines import DIM, Line, cell, span
 from elbowroom.services.browse.drawing.status import measured
-from elbowroom.services.browse.model.marks import BADGES, Marks
+from elbowroom.services.browse.model.marks import BADGES, MarkLookup
 from elbowroom.services.browse.model.squarify import Box, squarify
 
 # A smaller folder has no room for its title and for labels on its contents.
@@ -31,7 +31,7 @@ _SELECTED = Style(color="color(231)", bgcolor="color(16)", bold=True, reverse=Tr
 class Placed(NamedTuple):
     """A tile in its box. A frame is a folder's title and left edge, around the boxes of its contents."""
 
-    tile: Json
+    tile: Tile
     path: str
     """That of a heap of small things is the folder that holds them."""
     box: Box
@@ -39,15 +39,15 @@ class Placed(NamedTuple):
     is_frame: bool
 
 
-def lay_out(tile: Json, path: str, space: Box, nests: bool, depth: int = 0) -> Iterator[Placed]:
+def lay_out(tile: Tile, path: str, space: Box, nests: bool, depth: int = 0) -> Iterator[Placed]:
     """Places the contents of a folder's tile, each frame before what it holds."""
-    children = [child for child in tile["children"] if child["bytes"] > 0]
-    for child, box in zip(children, squarify([child["bytes"] for child in children], space), strict=True):
+    children = [child for child in tile.children or () if child.bytes > 0]
+    for child, box in zip(children, squarify([child.bytes for child in children], space), strict=True):
         if not (box.width and box.height):
             continue
-        inner = posixpath.join(path, child["name"]) if "name" in child else None
+        inner = posixpath.join(path, child.name) if child.name else None
         has_room = box.width >= _NESTS_FROM_WIDTH and box.height >= _NESTS_FROM_HEIGHT and depth < _DEEPEST
-        is_frame = nests and has_room and bool(child.get("children"))
+        is_frame = nests and has_room and bool(child.children)
         yield Placed(child, inner or path, box, depth, is_frame)
         if inner and is_frame:
             within = Box(box.x + 1, box.y + 1, box.width - 1, box.height - 1)
@@ -55,18 +55,18 @@ def lay_out(tile: Json, path: str, space: Box, nests: bool, depth: int = 0) -> I
 
 
 def draw_treemap(
-    placed: list[Placed], height: int, colouring: Colouring, marks: Marks, selection: str | None
+    placed: list[Placed], height: int, colouring: Colouring, marks: MarkLookup, selection: str | None
 ) -> list[Line]:
     rows: list[list[tuple[int, Segment]]] = [[] for _ in range(height)]
     for each in placed:
-        is_selected = each.path == selection and "name" in each.tile
+        is_selected = each.path == selection and bool(each.tile.name)
         draw = _frame if each.is_frame else _leaf
         for y, segment in enumerate(draw(each, colouring, marks, is_selected), each.box.y):
             rows[y].append((each.box.x, segment))
     return [[segment for _, segment in sorted(row, key=lambda part: part[0])] for row in rows]
 
 
-def draw_legend(placed: list[Placed], colouring: Colouring, marks: Marks) -> Line:
+def draw_legend(placed: list[Placed], colouring: Colouring, marks: MarkLookup) -> Line:
     """Names the colours that are in use."""
     used = {_colour_label(each, colouring, marks) for each in placed if not each.is_frame}
     return [
@@ -77,23 +77,23 @@ def draw_legend(placed: list[Placed], colouring: Colouring, marks: Marks) -> Lin
     ]
 
 
-def _colour_label(placed: Placed, colouring: Colouring, marks: Marks) -> str:
+def _colour_label(placed: Placed, colouring: Colouring, marks: MarkLookup) -> str:
     mark = marks.governing(placed.path)
-    return mark["verdict"] if mark else colouring.label_of(placed.tile, placed.path)
+    return mark.verdict if mark else colouring.label_of(placed.tile, placed.path)
 
 
-def _frame(placed: Placed, _: Colouring, marks: Marks, is_selected: bool) -> list[Segment]:
+def _frame(placed: Placed, _: Colouring, marks: MarkLookup, is_selected: bool) -> list[Segment]:
     style = _SELECTED if is_selected else _FRAMES[placed.depth % len(_FRAMES)]
-    size = measured(placed.tile["bytes"], "lower_bound" in placed.tile)
+    size = measured(placed.tile.bytes, placed.tile.lower_bound)
     title = span(cell(f"{_label(placed, marks, is_selected)} {size}", placed.box.width), style)
     return [title, *[span(" ", style)] * (placed.box.height - 1)]
 
 
-def _leaf(placed: Placed, colouring: Colouring, marks: Marks, is_selected: bool) -> list[Segment]:
+def _leaf(placed: Placed, colouring: Colouring, marks: MarkLookup, is_selected: bool) -> list[Segment]:
     tile, (_, _, width, height) = placed.tile, placed.box
     colour_label = _colour_label(placed, colouring, marks)
     colour = (VERDICT_COLOURS | colouring.colours)[colour_label]
-    label, size = _label(placed, marks, is_selected), measured(tile["bytes"], "lower_bound" in tile)
+    label, size = _label(placed, marks, is_selected), measured(tile.bytes, tile.lower_bound)
     room = width - 1
     if room < _LABELLED_FROM:
         labels = []
@@ -110,15 +110,13 @@ def _leaf(placed: Placed, colouring: Colouring, marks: Marks, is_selected: bool)
     ]
 
 
-def _label(placed: Placed, marks: Marks, is_selected: bool) -> str:
+def _label(placed: Placed, marks: MarkLookup, is_selected: bool) -> str:
     tile = placed.tile
-    if "name" not in tile:
-        return counted(tile["count"], tile["kind"].removesuffix("s"))
+    if not tile.name:
+        return counted(tile.count or 0, tile.kind.removesuffix("s"))
     own = marks.by_path.get(placed.path)
-    badge = f"{BADGES[own['verdict']]} " if own else ""
-    return (
-        f"{'>' if is_selected else ''}{badge}{escape(tile['name'])}{'/' if tile['kind'] == 'folder' else ''}"
-    )
+    badge = f"{BADGES[own.verdict]} " if own else ""
+    return f"{'>' if is_selected else ''}{badge}{escape(tile.name)}{'/' if tile.kind == 'folder' else ''}"
 
 
 @cache

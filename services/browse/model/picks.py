@@ -2,51 +2,37 @@
 
 from collections.abc import Iterable
 
-from elbowroom.protocol.text import counted
-from elbowroom.protocol.units import format_size
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.views.removal import Offer, Review
 
 CHANGED = "changed since you picked it"
-TRASH_NOTE = "The space returns only when you empty the Trash."
 
 
 class Picks:
-    """Both dictionaries hold items of a `reclaimable` reply, by path."""
+    """Both dictionaries are by path."""
 
     def __init__(self) -> None:
-        self.items: dict[str, Json] = {}
-        self.dropped: dict[str, Json] = {}
+        self.items: dict[str, Offer] = {}
+        self.dropped: dict[str, Offer] = {}
         """These lost their tick because they changed."""
 
-    def add(self, items: Iterable[Json]) -> None:
+    @property
+    def states(self) -> tuple[str, ...]:
+        return tuple(item.state for item in self.items.values())
+
+    def add(self, items: Iterable[Offer]) -> None:
         """Picks those that may be picked. To pick a changed item again is to accept it as it is."""
         for item in items:
-            if not item["obstacle"]:
-                self.items[item["path"]] = item
-                self.dropped.pop(item["path"], None)
+            if not item.obstacle:
+                self.items[item.path] = item
+                self.dropped.pop(item.path, None)
 
     def clear(self) -> None:
         self.items.clear()
         self.dropped.clear()
 
-    def drop_changed(self, review: Json) -> None:
-        """Drops each pick that a newer list does not offer exactly as it was picked."""
-        states = {item["path"]: item["state"] for item in review["items"] if not item["obstacle"]}
-        for path in [path for path, item in self.items.items() if states.get(path) != item["state"]]:
-            self.dropped[path] = self.items.pop(path)
-
-    @property
-    def all_regenerate(self) -> bool:
-        return all(item["regenerates"] for item in self.items.values())
-
-    def amount(self, freed: int | None, review: Json) -> str:
-        """Words the picks, such as "2 items (1.50 GiB)". Only the daemon knows what they free together."""
-        size = "" if freed is None else f" ({'at most ' if review['at_most'] else ''}{format_size(freed)})"
-        return counted(len(self.items), "item") + size
-
-    def consequence(self, method: str) -> str:
-        if method == "delete":
-            return "This skips the Trash, and cannot be undone."
-        irreplaceable = sum(not item["regenerates"] for item in self.items.values())
-        warning = f" Nothing shows that {irreplaceable} of these would come back after that."
-        return TRASH_NOTE + (warning if irreplaceable else "")
+    def drop_changed(self, review: Review) -> bool:
+        """Drops each pick that a newer list does not offer exactly as it was picked. Says if any was."""
+        states = {item.path: item.state for item in review.items if not item.obstacle}
+        changed = [path for path, item in self.items.items() if states.get(path) != item.state]
+        self.dropped |= {path: self.items.pop(path) for path in changed}
+        return bool(changed)

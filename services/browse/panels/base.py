@@ -1,13 +1,14 @@
-"""Defines what a panel is, and the two general kinds: a list with a cursor, and text that scrolls."""
+"""Defines a panel, its two general kinds (a list with a cursor, and text), and the stack of open ones."""
 
-from collections.abc import Awaitable, Callable
-from typing import NamedTuple
+from collections.abc import Awaitable, Callable, Hashable
+from typing import Generic, NamedTuple, TypeVar
 
 from elbowroom.services.browse.drawing import lines
-from elbowroom.services.browse.drawing.lines import BOLD, DIM, Line, span
-from elbowroom.services.browse.model.cursor import Cursor
+from elbowroom.services.browse.drawing.lines import BOLD, Line, span
 from elbowroom.services.browse.refresher import Refresher
 from elbowroom.services.browse.session import Session
+
+Item = TypeVar("Item")
 
 _FAR = 10**9
 
@@ -22,17 +23,26 @@ class Key(NamedTuple):
     hint: str = ""
 
 
+class Prompt(NamedTuple):
+    """A question at the foot of a panel. If `accept` is refused, it stays with what was typed."""
+
+    question: str
+    accept: Callable[[str], Awaitable[None]]
+    text: str = ""
+
+
 class Panel:
-    """A panel fills the screen between the title and the status line."""
+    """A panel says what fills the screen between the title and the status line, and what each key does."""
 
     yields_to_focus = True
-    """An agent's `focus` may close this panel. It may not close one in which the user types or chooses."""
+    """An agent's `focus` may close this panel. It may not close one in which the user chooses."""
+    follows_disk = False
+    """Whether it loads again as files change. A list of things to remove stays as it was shown."""
     detail_lines = 0
-    """A notice takes the place of this many lines at the foot of the panel."""
 
-    def __init__(self, session: Session) -> None:
-        self.session = session
-        self.loader = Refresher(session.start, self.load)
+    def __init__(self, panels: "Panels") -> None:
+        self.panels, self.session = panels, panels.session
+        self.loader = Refresher(self.session.start, self.load)
 
     def title(self) -> str:
         raise NotImplementedError
@@ -41,33 +51,35 @@ class Panel:
         """Returns the text at the right of the title."""
         return ""
 
-    def draw(self, width: int, height: int) -> list[Line]:
-        raise NotImplementedError
+    def caption(self) -> Line:
+        """Returns what is said below the panel as a whole."""
+        return []
+
+    def details(self) -> Line:
+        """Returns what is said of the selection, in `detail_lines` lines."""
+        return []
 
     def bindings(self) -> list[Key]:
         """Lists the keys. If two have one name, the first has it."""
+        page = self.panels.page_length
         return [
+            Key("down j", lambda: self.move(1), "Move down"),
+            Key("up k", lambda: self.move(-1), "Move up"),
+            Key("pagedown ctrl+f", lambda: self.move(page), "Move down a page"),
+            Key("pageup ctrl+b", lambda: self.move(-page), "Move up a page"),
+            Key("home", lambda: self.move(-_FAR), "Go to the top"),
+            Key("end G", lambda: self.move(_FAR), "Go to the bottom"),
+            Key("X", self.session.stop_work, "Stop the running removal, or else the scan"),
             Key("q escape left h", self.close, "Go back", "back"),
-            Key("?", lambda: self.session.open(HelpPanel(self)), "Show these keys", "help"),
+            Key("?", self._show_keys, "Show these keys", "help"),
         ]
 
-    def hints(self) -> list[tuple[str, str]]:
-        hints: dict[str, str] = {}
-        for key in self.bindings():
-            hints.setdefault(key.names.split()[0], key.hint)
-        return [(name, hint) for name, hint in hints.items() if hint]
+    def hints(self) -> dict[str, str]:
+        firsts = {key.names.split()[0]: key.hint for key in reversed(self.bindings())}
+        return {name: firsts[name] for key in self.bindings() if firsts[name := key.names.split()[0]]}
 
-    async def press(self, key: str, character: str | None) -> None:
-        found = next((each for each in self.bindings() if {key, character} & {*each.names.split()}), None)
-        if found and (pending := found.action()):
-            await pending
-
-    def click(self, x: int, y: int) -> bool:
-        """Selects what is at a cell of the panel, and says whether anything is."""
-        return False
-
-    def paste(self, text: str) -> None:
-        """Takes pasted text, which must never be taken for keys."""
+    def move(self, step: int) -> None:
+        raise NotImplementedError
 
     async def load(self) -> None:
         """Asks the daemon for what the panel shows."""
@@ -75,126 +87,147 @@ class Panel:
     def refresh(self) -> None:
         self.loader.request()
 
-    def on_disk_changed(self) -> None:
-        """Hears that files have changed under a live scan. A list of things to remove must stay as shown."""
-
-    def on_marks_changed(self) -> None:
-        """Hears that a mark was set or cleared. The session loads the marks themselves."""
-
     async def reveal(self, path: str) -> None:
         """Selects a path. Only the map can."""
 
     def close(self) -> None:
-        self.session.close(self)
+        self.panels.close(self)
+
+    def _show_keys(self) -> None:
+        taken: set[str] = set()
+        content: Line = []
+        for key in self.bindings():
+            if names := [name for name in key.names.split() if name not in taken]:
+                content += [span(f"{' '.join(names):<22}", BOLD), *lines.paragraph(key.help)]
+            taken.update(names)
+        self.panels.open(FactsPanel(self.panels, "Keys", content))
 
 
-class ListPanel(Panel):
+class ListPanel(Panel, Generic[Item]):
     """A list has a heading, a line to an item, and details of the selected item below."""
 
     detail_lines = 2
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.cursor = Cursor()
+    def __init__(self, panels: "Panels") -> None:
+        super().__init__(panels)
+        self.items: list[Item] = []
+        self.at = 0
+        self.empty = "Loading…"
 
-    def length(self) -> int:
+    @property
+    def item(self) -> Item | None:
+        return self.items[self.at] if self.items else None
+
+    def key_of(self, item: Item) -> Hashable:
+        """Returns what tells an item from the others, so that the cursor can stay with it."""
         raise NotImplementedError
 
-    def bindings(self) -> list[Key]:
-        return [*_movement(self.move, self.cursor.height), *super().bindings()]
+    def layout(self, width: int) -> tuple[Line, Callable[[Item], Line]]:
+        """Returns the heading, and the function that draws an item."""
+        raise NotImplementedError
+
+    def set_items(self, items: list[Item], select: Hashable = None) -> None:
+        """Replaces the items. The cursor goes to the key `select`, or else keeps its item or its place."""
+        wanted = select or (self.key_of(self.item) if self.item else None)
+        found = (at for at, item in enumerate(items) if self.key_of(item) == wanted)
+        self.items, self.at = items, next(found, max(0, min(self.at, len(items) - 1)))
 
     def move(self, step: int) -> None:
-        self.cursor.move(step, self.length())
+        self.at = max(0, min(self.at + step, len(self.items) - 1))
 
-    def click(self, x: int, y: int) -> bool:
-        at = self.cursor.first + y - 1
-        if not (0 < y <= self.cursor.height and at < self.length()):
-            return False
-        self.move(at - self.cursor.at)
-        return True
-
-    def draw_list(self, line_at: Callable[[int], Line], empty: str, width: int, height: int) -> list[Line]:
-        """Draws the items in view, or else the text `empty`."""
-        drawn = [
-            lines.selected(line_at(at), width) if at == self.cursor.at else line_at(at)
-            for at in self.cursor.window(self.length(), height)
-        ]
-        return lines.padded(drawn or lines.paragraph(empty, width, DIM), height)
+    def select(self, at: int) -> bool:
+        """Moves the cursor to an item, and says whether there is one."""
+        if exists := 0 <= at < len(self.items):
+            self.move(at - self.at)
+        return exists
 
 
 class TextPanel(Panel):
-    """This panel scrolls through the lines of `content`."""
+    """This panel scrolls through its `content`."""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._first = 0
-        self._height = 1
+    _step = -_FAR
 
-    def content(self, width: int) -> list[Line]:
+    def content(self, width: int) -> Line:
         raise NotImplementedError
 
-    def bindings(self) -> list[Key]:
-        return [*_movement(self._scroll, self._height), *super().bindings()]
+    def move(self, step: int) -> None:
+        self._step = step
 
-    def draw(self, width: int, height: int) -> list[Line]:
-        content = self.content(width)
-        self._height = room = max(1, height - (len(content) > height))
-        self._first = max(0, min(self._first, len(content) - room))
-        below = len(content) - self._first - room
-        more = [[span(f" ↓ {below:,} more lines", BOLD)]] if below > 0 else []
-        return content[self._first : self._first + room] + more
-
-    def _scroll(self, step: int) -> None:
-        self._first = max(0, self._first + step)
+    def take_scroll(self, now: float) -> float:
+        """Returns where the text should be scrolled to: the top at first, and then as the keys say."""
+        step, self._step = self._step, 0
+        return now + step
 
 
 class FactsPanel(TextPanel):
-    """This panel shows some paragraphs. An empty one is a blank line."""
+    """This panel shows a fixed text."""
 
-    def __init__(self, session: Session, title: str, facts: list[str]) -> None:
-        super().__init__(session)
+    def __init__(self, panels: "Panels", title: str, facts: Line) -> None:
+        super().__init__(panels)
         self._title, self._facts = title, facts
 
     def title(self) -> str:
         return self._title
 
     def bindings(self) -> list[Key]:
-        return [Key("i I", self.close, "Go back"), *super().bindings()]
+        return [Key("i I ?", self.close, "Go back"), *(key for key in super().bindings() if key.names != "?")]
 
-    def content(self, width: int) -> list[Line]:
-        return [line for fact in self._facts for line in lines.paragraph(fact, width) or [[]]]
-
-
-class HelpPanel(TextPanel):
-    """This panel lists another's keys."""
-
-    def __init__(self, subject: Panel) -> None:
-        super().__init__(subject.session)
-        self.yields_to_focus = subject.yields_to_focus
-        self._listed = subject.bindings()
-
-    def title(self) -> str:
-        return "Keys"
-
-    def bindings(self) -> list[Key]:
-        return [Key("?", self.close, "Go back"), *(key for key in super().bindings() if key.names != "?")]
-
-    def content(self, width: int) -> list[Line]:
-        taken: set[str] = set()
-        content = []
-        for key in self._listed:
-            if names := [name for name in key.names.split() if name not in taken]:
-                content.append([span(f" {' '.join(names):<22}", BOLD), span(key.help)])
-            taken.update(names)
-        return content
+    def content(self, width: int) -> Line:
+        return self._facts
 
 
-def _movement(move: Callable[[int], None], page: int) -> list[Key]:
-    return [
-        Key("down j", lambda: move(1), "Move down"),
-        Key("up k", lambda: move(-1), "Move up"),
-        Key("pagedown ctrl+f", lambda: move(page), "Move down a page"),
-        Key("pageup ctrl+b", lambda: move(-page), "Move up a page"),
-        Key("home", lambda: move(-_FAR), "Go to the top"),
-        Key("end G", lambda: move(_FAR), "Go to the bottom"),
-    ]
+class Panels:
+    """The open panels, the map first. The last is shown, and takes the keys unless a prompt does."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.stack: list[Panel] = []
+        self.prompt: Prompt | None = None
+        self.page_length = 1
+
+    @property
+    def top(self) -> Panel:
+        return self.stack[-1]
+
+    def refresh(self, only_files_changed: bool = False) -> None:
+        if self.top.follows_disk or not only_files_changed:
+            self.top.refresh()
+
+    def open(self, panel: Panel, in_place_of: Panel | None = None) -> None:
+        if in_place_of:
+            self.stack.remove(in_place_of)
+        self.stack.append(panel)
+        panel.refresh()
+
+    def close(self, panel: Panel) -> None:
+        """Closes a panel. Events refresh only the panel in view, so the uncovered one loads again."""
+        self.stack.remove(panel)
+        self.refresh()
+
+    def hints(self) -> dict[str, str]:
+        return {"enter": "accept", "escape": "cancel"} if self.prompt else self.top.hints()
+
+    async def press(self, key: str, character: str | None, typed: str) -> None:
+        """Acts on a key. `typed` is the answer to the prompt, if there is one."""
+        if self.prompt:
+            if key == "enter":
+                await self.prompt.accept(typed.strip())
+            self.prompt = None
+            return
+        found = next((each for each in self.top.bindings() if {key, character} & {*each.names.split()}), None)
+        if found and (pending := found.action()):
+            await pending
+
+    async def reveal(self, path: str) -> None:
+        """Closes every panel but the map, and selects a path on it."""
+        del self.stack[1:]
+        self.refresh()
+        await self.top.reveal(path)
+
+    async def point_at(self, path: str) -> None:
+        """Shows what an agent points at. If the user is typing or choosing, the map moves behind that."""
+        is_free = not self.prompt and all(panel.yields_to_focus for panel in self.stack)
+        await (self.reveal(path) if is_free else self.stack[0].reveal(path))
+        self.session.notice = (
+            f"An agent points at {self.session.shown(path)}. {self.session.marks.explain(path)}"
+        )

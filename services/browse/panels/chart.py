@@ -2,13 +2,12 @@
 
 import time
 
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.views import disk
 from elbowroom.services.browse.connection import exactly
-from elbowroom.services.browse.drawing import lines
 from elbowroom.services.browse.drawing.colourings import BY_TYPE, by_age, by_growth
 from elbowroom.services.browse.drawing.lines import Line
 from elbowroom.services.browse.drawing.treemap import Placed, draw_legend, draw_treemap, lay_out
-from elbowroom.services.browse.model.growth import Growth
+from elbowroom.services.browse.model.growth import Changes
 from elbowroom.services.browse.model.squarify import Box
 from elbowroom.services.browse.refresher import Refresher
 from elbowroom.services.browse.session import Session
@@ -24,26 +23,24 @@ class Chart:
         self._session = session
         self._loader = Refresher(session.start, self._load)
         self._asked: str | None = None
-        self._reply: Json | None = None
+        self._reply: disk.Chart | None = None
         self._placed: list[Placed] = []
 
     def invalidate(self) -> None:
         self._asked = None
 
     def draw(
-        self, folder: str, selection: str | None, growth: Growth | None, aged: bool, width: int, height: int
+        self, folder: str, selection: str | None, growth: Changes | None, aged: bool, width: int, height: int
     ) -> list[Line]:
         """Draws a legend, and the tiles below it."""
         if folder != self._asked and self._session.scan:
             self._asked = folder
             self._loader.request()
         self._placed = []
-        if not self._reply or self._reply["path"] != folder or height < 2:
-            return lines.padded([], height)
+        if not self._reply or self._reply.path != folder or height < 2:
+            return []
         colouring = by_growth(growth) if growth else by_age(time.time()) if aged else BY_TYPE
-        self._placed = list(
-            lay_out(self._reply["top"], folder, Box(0, 0, width, height - 1), colouring.nests)
-        )
+        self._placed = list(lay_out(self._reply.top, folder, Box(0, 0, width, height - 1), colouring.nests))
         tiles = draw_treemap(self._placed, height - 1, colouring, self._session.marks, selection)
         legend = draw_legend(self._placed, colouring, self._session.marks)
         return [[] if self._session.terminal.no_color else legend, *tiles]
@@ -54,4 +51,4 @@ class Chart:
 
     async def _load(self) -> None:
         if self._asked:
-            self._reply = await self._session.ask("chart", path=exactly(self._asked), tiles=_TILES)
+            self._reply = await self._session.ask(disk.CHART(path=exactly(self._asked), tiles=_TILES))

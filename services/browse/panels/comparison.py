@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
+from elbowroom.protocol.units import format_time
+from elbowroom.protocol.views.disk import GROWTH
 from elbowroom.services.browse.connection import exactly
 from elbowroom.services.browse.drawing import lines
 from elbowroom.services.browse.drawing.lines import GAUGE, Line
-from elbowroom.services.browse.drawing.status import format_time
-from elbowroom.services.browse.model.growth import PERIODS, Growth, format_change
+from elbowroom.services.browse.model.growth import PERIODS, Changes, format_change
 from elbowroom.services.browse.refresher import Refresher
 from elbowroom.services.browse.session import Session
 
@@ -20,7 +21,7 @@ class Comparison:
         self._period: int | None = None
         self._asked: str | None = None
         self._loaded: tuple[str, int] | None = None
-        self._growth: Growth | None = None
+        self._growth: Changes | None = None
 
     def invalidate(self) -> None:
         self._asked = None
@@ -36,10 +37,10 @@ class Comparison:
         self._period, self._asked = self._period or 0, folder
         await self._loader.restart()
 
-    def growth_of(self, folder: str) -> Growth | None:
+    def growth_of(self, folder: str) -> Changes | None:
         return self._growth if self._loaded == (folder, self._period) else None
 
-    def draw(self, folder: str, width: int) -> list[Line]:
+    def draw(self, folder: str) -> Line:
         """Draws what the folder is compared with, and its net change."""
         if self._period is None:
             return []
@@ -53,13 +54,11 @@ class Comparison:
             text = f"Since {period}: there are not two whole scans to compare yet."
         else:
             text = f"Since {period}: {format_change(growth.net)} here, from {format_time(growth.since)}."
-        return lines.paragraph(" ".join([text, *(growth.troubles if growth else ())]), width, GAUGE, most=3)
+        return lines.paragraph(" ".join([text, *(growth.troubles if growth else ())]), GAUGE)
 
     async def _load(self) -> None:
         folder, period = self._asked, self._period
         if folder is not None and period is not None:
-            reply = await self._session.ask(
-                "growth", path=exactly(folder), since=PERIODS[period][0], rows=True
-            )
-            self._loaded, self._growth = (folder, period), Growth(reply)
+            reply = await self._session.ask(GROWTH(path=exactly(folder), since=PERIODS[period][0], rows=True))
+            self._loaded, self._growth = (folder, period), Changes(reply)
             self._on_load()

@@ -1,31 +1,25 @@
 """Loads and orders the rows of one folder, and moves from folder to folder."""
 
 import posixpath
-from contextlib import suppress
 from functools import partial
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.text import counted, escape
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.views import disk
 from elbowroom.services.browse.connection import Disconnected, exactly
-from elbowroom.services.browse.drawing.status import WHY_SKIPPED, measured
+from elbowroom.services.browse.drawing.status import measured
 from elbowroom.services.browse.drawing.table import Columns
-from elbowroom.services.browse.model.rows import Order, Row, folder_rows
-from elbowroom.services.browse.panels.base import Key
+from elbowroom.services.browse.model.rows import Order, Row, folder_rows, without_hidden
+from elbowroom.services.browse.panels.base import Key, Panels
 from elbowroom.services.browse.panels.comparison import Comparison
 from elbowroom.services.browse.panels.places import FIRST_ROWS, PlacesPanel
-from elbowroom.services.browse.refresher import Refresher
-from elbowroom.services.browse.session import Session
-
-# More small files than this take a noticeable time to read, so the other rows are shown first.
-_SMALL_FILES_AT_ONCE = 1000
 
 
 class FolderListing(PlacesPanel):
-    """The rows of one folder stay in view until those of the next have come."""
+    """The rows stay in view until newer ones come. The cursor and the picks stay with their paths."""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, Columns())
+    def __init__(self, panels: Panels) -> None:
+        super().__init__(panels, Columns())
         self._folder: Row | None = None
         """This is the folder whose rows are shown."""
         self._wanted: str | None = None
@@ -34,13 +28,9 @@ class FolderListing(PlacesPanel):
         self._rewind = False
         """Whether the next rows put the cursor at the top."""
         self._order = Order()
-        self._by_growth = False
-        self._folders_first = False
-        self._empty = "Loading…"
-        self._comparison = Comparison(session, self._arrange)
-        self._sorted: list[Row] = []
-        self._small_loader = Refresher(session.start, self._load_small_files)
-        self._outline: Json = {}
+        self._by_growth = self._folders_first = self._hides = False
+        self._comparison = Comparison(self.session, self._arrange)
+        self._loaded: list[Row] = []
 
     @property
     def path(self) -> str:
@@ -50,10 +40,10 @@ class FolderListing(PlacesPanel):
         return escape(self.path)
 
     def summary(self) -> str:
-        folder = self._folder
-        return (
-            f"{measured(folder.bytes, folder.lower_bound)}, {counted(folder.files, 'file')}" if folder else ""
-        )
+        if not (folder := self._folder):
+            return ""
+        size = measured(self.columns.size_of(folder) or 0, folder.lower_bound)
+        return f"{size}{' apparent' if self.columns.apparent else ''}, {counted(folder.files, 'file')}"
 
     def bindings(self) -> list[Key]:
         return [
@@ -66,6 +56,8 @@ class FolderListing(PlacesPanel):
             Key("M", partial(self._sort, "age"), "Sort by age, and colour the treemap by it"),
             Key("W", self._sort_by_growth, "Sort by growth"),
             Key("t", self._toggle_folders_first, "Put folders first"),
+            Key("a", self._toggle_apparent, "Switch between disk usage and apparent size"),
+            Key("e", self._toggle_hidden, "Hide or show dot files, and what is excluded"),
             *super().bindings(),
         ]
 
@@ -80,71 +72,45 @@ class FolderListing(PlacesPanel):
         if (scan := self.session.scan) is None:
             return
         folder = await self._nearest_folder()
-        if scan["status"] != "scanning":
+        if scan.status != "scanning":
             self._wanted = folder.path
-        # The limit may grow meanwhile, and the two replies merge only under the one that they were given.
-        arguments = self._listing(folder)
-        outline = await self.session.ask("outline", **arguments) | {"arguments": arguments}
-        is_new = self._folder is None or folder.path != self.path
-        if is_new and outline["small"]["count"] > _SMALL_FILES_AT_ONCE:
-            self._show(folder, outline, None)
-            self._small_loader.request()
-        else:
-            self._show(folder, outline, await self._small_files(outline))
-            self._select = None
+        by, reverse = self._order
+        outline = await self.session.ask(
+            disk.OUTLINE(
+                path=exactly(folder.path),
+                order="apparent" if by == "size" and self.columns.apparent else by,
+                reverse=reverse,
+                limit=self.limit,
+                reveal=self._select or (self.item.path if self.item else None),
+            )
+        )
+        if folder.path != self.path:
+            self.picked.clear()
+        # Until the user moves, the cursor stays at the top, however a first scan reorders the rows.
+        if folder.path != self.path or self._rewind or (self.at == 0 and scan.status == "scanning"):
+            self.items, self.at, self._rewind = [], 0, False
+        self._folder, self.empty = Row.of(folder, folder.path), outline.empty
+        self._loaded = folder_rows(self.path, outline, scan.skipped)
+        self._arrange()
+        self._select = None
 
-    async def _nearest_folder(self) -> Row:
-        """Describes the wanted folder, or the nearest above it if a rescan has found it gone."""
+    async def _nearest_folder(self) -> disk.PathRow:
+        """Describes the wanted folder, or the nearest above it if that has gone."""
         path, top = self._wanted or self.session.top, self.session.top
         while len(path) > len(top):
             try:
-                if (found := await self.session.ask("describe", path=exactly(path)))["kind"] == "folder":
-                    return Row.of(found)
+                if (found := await self.session.ask(disk.DESCRIBE(path=exactly(path)))).kind == "folder":
+                    return found
             except Disconnected:
                 raise
             except Refusal:
                 pass
             path = posixpath.dirname(path)
-        return Row.of(await self.session.ask("describe"))
-
-    def _listing(self, folder: Row) -> Json:
-        """Returns the arguments of `outline` and `small_files`."""
-        reveal = self._select or (self.row.path if self.row else None)
-        order = {"order": self._order.by, "reverse": self._order.reverse}
-        return {"path": exactly(folder.path or ""), "limit": self.limit, "reveal": reveal} | order
-
-    async def _small_files(self, outline: Json) -> Json | None:
-        if outline["small"]["count"]:
-            with suppress(Refusal):  # As in an export. One row then adds them up.
-                return await self.session.ask("small_files", **outline["arguments"])
-        return None
-
-    async def _load_small_files(self) -> None:
-        folder, outline = self._folder, self._outline
-        if folder is None or not outline:
-            return
-        small = await self._small_files(outline)
-        if outline is self._outline:  # Otherwise the user has moved on.
-            self._show(folder, outline, small)
-            self._select = None
-
-    def _show(self, folder: Row, outline: Json, small: Json | None) -> None:
-        scan, reveal = self.session.scan or {"skipped": {}, "status": None}, self._listing(folder)["reveal"]
-        # Until the user moves, the cursor stays at the top, however a scan reorders the rows.
-        stays_at_top = self.cursor.at == 0 and scan["status"] == "scanning"
-        if folder.path != self.path or stays_at_top or self._rewind:
-            self.rows, self.cursor.at, self._rewind = [], 0, False
-        self._folder, self._outline = folder, outline
-        self._empty = WHY_SKIPPED[folder.skipped] if folder.skipped else "Nothing is here."
-        limit = outline["arguments"]["limit"]
-        self._sorted = folder_rows(self.path, outline, small, scan["skipped"], self._order, limit, reveal)
-        self._arrange()
-        if self.row and self.row.path == self._select:
-            self._select = None
+        return await self.session.ask(disk.DESCRIBE())
 
     def _arrange(self) -> None:
-        """Applies the orders that the daemon does not have, to the rows that are loaded."""
-        rows = self._sorted
+        """Applies the orders and the filter that the daemon does not have, to the rows that are loaded."""
+        rows = without_hidden(self._loaded, self._select) if self._hides else self._loaded
         if self._by_growth and (growth := self._comparison.growth_of(self.path)):
             rows = sorted(
                 rows, key=lambda row: (not row.path, -(growth.of(row.kind, row.path, row.bytes) or 0))
@@ -155,18 +121,17 @@ class FolderListing(PlacesPanel):
 
     async def _go(self, folder: str | None, select: str | None = None) -> None:
         self._wanted, self._select, self.limit = folder, select, FIRST_ROWS
-        self._outline = {}
         await self.loader.restart()
 
     async def _enter(self) -> None:
-        if self.row and self.row.kind == "folder":
-            await self._go(self.row.path)
+        if self.item and self.item.kind == "folder":
+            await self._go(self.item.path)
 
     async def _leave(self) -> None:
         if self.path != self.session.top:
             await self.reveal(self.path)
 
-    async def _sort(self, by: str) -> None:
+    async def _sort(self, by: disk.Order) -> None:
         self._order = Order(by) if self._by_growth else self._order.toggled(by)
         self._by_growth = False
         self.columns.files |= by == "files"
@@ -178,8 +143,16 @@ class FolderListing(PlacesPanel):
         self._by_growth = True
         await self._comparison.turn_on(self.path)
         self._arrange()
-        self.cursor.at = 0
+        self.at = 0
 
     def _toggle_folders_first(self) -> None:
         self._folders_first = not self._folders_first
+        self._arrange()
+
+    async def _toggle_apparent(self) -> None:
+        self.columns.apparent = not self.columns.apparent
+        await self.loader.restart()
+
+    def _toggle_hidden(self) -> None:
+        self._hides = not self._hides
         self._arrange()

@@ -1,23 +1,25 @@
 """Defines a list of files and folders, with the keys that describe, mark and remove them."""
 
 import time
+from collections.abc import Hashable
 from functools import partial
 
 from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.messages.verdicts import Verdict
 from elbowroom.protocol.text import counted, escape
-from elbowroom.protocol.units import format_age
+from elbowroom.protocol.units import format_age, format_size, format_time
+from elbowroom.protocol.views.marks import CLEAR_MARKS, SET_MARK
+from elbowroom.protocol.views.removal import Method
 from elbowroom.services.browse.connection import exactly
 from elbowroom.services.browse.drawing import lines
 from elbowroom.services.browse.drawing.lines import DIM, VERDICT_STYLES, Line
-from elbowroom.services.browse.drawing.status import WHY_SKIPPED, format_time, measured
+from elbowroom.services.browse.drawing.status import measured
 from elbowroom.services.browse.drawing.table import Columns, Table
-from elbowroom.services.browse.model.growth import Growth
+from elbowroom.services.browse.model.growth import Changes
 from elbowroom.services.browse.model.marks import MEANINGS
-from elbowroom.services.browse.model.rows import Row, index_of
-from elbowroom.services.browse.panels.base import FactsPanel, Key, ListPanel
-from elbowroom.services.browse.panels.confirmation import Confirmation
-from elbowroom.services.browse.panels.prompt import Prompt
-from elbowroom.services.browse.session import Session
+from elbowroom.services.browse.model.rows import Row
+from elbowroom.services.browse.panels.base import FactsPanel, Key, ListPanel, Panels, Prompt
+from elbowroom.services.browse.panels.statements import RemovalConfirmation
 
 # The first request is for a few screens of rows, so that a folder of any width opens at once.
 FIRST_ROWS = 200
@@ -25,46 +27,40 @@ _MOST_ROWS = 10_000
 
 _DEFAULT_REASON = "Marked on the map."
 
-_KIND_NOTES = {
-    "more": "These are not listed. Sort another way, or search, to reach them.",
-    "small": "A scan adds up files under 1 MiB. They are listed only from this machine's own disk.",
-    "series": "A series of rotated logs. Those of 1 MiB or more also have rows of their own.",
-}
 
+class PlacesPanel(ListPanel[Row]):
+    """The list loads more of its rows as the cursor nears one of kind `more`."""
 
-class PlacesPanel(ListPanel):
-    """The list loads more of its `rows` as the cursor nears a last one of kind `more`."""
+    follows_disk = True
 
-    def __init__(self, session: Session, columns: Columns) -> None:
-        super().__init__(session)
+    def __init__(self, panels: Panels, columns: Columns) -> None:
+        super().__init__(panels)
         self.columns = columns
-        self.rows: list[Row] = []
         self.limit = FIRST_ROWS
         self.picked: set[str] = set()
 
-    @property
-    def row(self) -> Row | None:
-        return self.rows[self.cursor.at] if self.cursor.at < len(self.rows) else None
-
-    def length(self) -> int:
-        return len(self.rows)
+    def key_of(self, item: Row) -> Hashable:
+        return item.path or item.kind
 
     def set_rows(self, rows: list[Row], select: str | None = None) -> None:
-        """Replaces the rows. The cursor goes to `select`, or else stays with its path."""
-        at = index_of(rows, select or (self.row.path if self.row else None))
-        self.rows = rows
-        self.picked &= {row.path for row in rows}
-        self.cursor.move(0 if at is None else at - self.cursor.at, len(rows))
+        """Replaces the rows. A pick is dropped if its path has gone, but not if it has moved down."""
+        if (
+            self.item and not self.item.path
+        ):  # The cursor stays in its place, where the rows that were added begin.
+            self.items = []
+        self.set_items(rows, select)
+        if not self._has_more():
+            self.picked &= {row.path for row in rows}
 
     def move(self, step: int) -> None:
         super().move(step)
-        nears_end = self.cursor.at + self.cursor.height >= self.limit
-        if nears_end and self.limit < _MOST_ROWS and any(row.kind == "more" for row in self.rows[-2:]):
+        nears_end = self.at + self.panels.page_length >= len(self.items)
+        if nears_end and self.limit < _MOST_ROWS and self._has_more():
             self.limit = min(self.limit * 10, _MOST_ROWS)
             self.loader.request()
 
-    def on_disk_changed(self) -> None:
-        self.refresh()
+    def _has_more(self) -> bool:
+        return any(row.kind == "more" for row in self.items[-3:])
 
     def bindings(self) -> list[Key]:
         return [
@@ -82,18 +78,18 @@ class PlacesPanel(ListPanel):
             *super().bindings(),
         ]
 
-    def table(self, width: int, total: int, growth: Growth | None = None) -> Table:
-        largest = max((row.bytes for row in self.rows if row.kind != "more"), default=0)
+    def table(self, width: int, total: int, growth: Changes | None = None) -> Table:
+        largest = max((self.columns.size_of(row) or 0 for row in self.items if row.kind != "more"), default=0)
         return Table(
             width, self.columns, total, largest, self.session.marks, time.time(), self.picked, growth
         )
 
-    def draw_details(self, width: int) -> list[Line]:
-        """Draws the selected row's mark, or else what is known about it."""
-        row, marks = self.row, self.session.marks
+    def details(self) -> Line:
+        """Gives the selected row's mark, or else what is known about it."""
+        row, marks = self.item, self.session.marks
         if row and row.path and (mark := marks.governing(row.path)):
-            return lines.paragraph(marks.explain(row.path), width, VERDICT_STYLES[mark["verdict"]], most=2)
-        return lines.paragraph(" · ".join(_facts(row)) if row else "", width, DIM, most=2)
+            return lines.paragraph(marks.explain(row.path), VERDICT_STYLES[mark.verdict])
+        return lines.paragraph(" · ".join(_facts(row)) if row else "", DIM)
 
     def _toggle(self, column: str) -> None:
         setattr(self.columns, column, not getattr(self.columns, column))
@@ -102,61 +98,59 @@ class PlacesPanel(ListPanel):
         """Returns the paths that a key acts on: those that are picked, or else the selected one."""
         if self.picked:
             return sorted(self.picked)
-        if self.row is None or self.row.path is None:
+        if self.item is None or self.item.path is None:
             raise Refusal("Select one file or folder first.")
-        return [self.row.path]
+        return [self.item.path]
 
     def _pick(self) -> None:
-        if self.row and self.row.path:
-            self.picked ^= {self.row.path}
+        if self.item and self.item.path:
+            self.picked ^= {self.item.path}
         self.move(1)
 
-    def _mark(self, verdict: str) -> None:
+    def _mark(self, verdict: Verdict) -> None:
         session, paths = self.session, self._subjects()
 
         async def set_marks(reason: str) -> None:
             for path in paths:
-                await session.ask(
-                    "set_mark", path=exactly(path), verdict=verdict, reason=reason or _DEFAULT_REASON
-                )
+                await session.ask(SET_MARK(exactly(path), verdict, reason or _DEFAULT_REASON))
             self.picked.clear()
 
         subject = session.shown(paths[0]) if len(paths) == 1 else counted(len(paths), "item")
         question = f"Mark {lines.keep_end(subject, 60)} as {MEANINGS[verdict]}. Why? Agents will read this."
         earlier = session.marks.by_path.get(paths[0])
-        reason = earlier["reason"] if earlier and earlier["verdict"] == verdict else ""
-        session.open(Prompt(self, question, set_marks, reason))
+        reason = earlier.reason if earlier and earlier.verdict == verdict else ""
+        self.panels.prompt = Prompt(question, set_marks, reason)
 
     async def _unmark(self) -> None:
         marks, paths = self.session.marks, self._subjects()
-        own = {path for path, mark in marks.by_path.items() if not mark["inherited_from"]}
-        own |= {mark["path"] for mark in marks.gone_keeps}
+        own = {path for path, mark in marks.by_path.items() if not mark.inherited_from}
+        own |= marks.gone_keeps.keys()
         if own.isdisjoint(paths):
             raise Refusal(f"It has no mark of its own. {marks.explain(paths[0])}")
         for path in own.intersection(paths):
-            await self.session.ask("clear_marks", path=exactly(path))
+            await self.session.ask(CLEAR_MARKS(exactly(path)))
         self.picked.clear()
 
-    def _remove(self, method: str) -> None:
-        self.session.open(Confirmation.of_paths(self.session, self._subjects(), method))
+    def _remove(self, method: Method) -> None:
+        self.panels.open(RemovalConfirmation(self.panels, method, paths=tuple(self._subjects())))
 
     def _describe(self) -> None:
-        if row := self.row:
+        if row := self.item:
             mark = self.session.marks.explain(row.path) if row.path else ""
             facts = [escape(row.path) if row.path else row.name, "", *_facts(row), "", mark]
-            self.session.open(FactsPanel(self.session, "Details", facts))
+            self.panels.open(FactsPanel(self.panels, "Details", lines.paragraphs(*facts)))
 
 
 def _facts(row: Row) -> list[str]:
-    if row.skipped:
-        return [WHY_SKIPPED[row.skipped]]
-    if row.kind in _KIND_NOTES:
-        return [_KIND_NOTES[row.kind]]
+    if row.remark and (row.skipped or not row.path):
+        return [row.remark]
     facts = [f"{measured(row.bytes, row.lower_bound)} on disk"]
-    if row.kind == "folder":
+    if row.apparent is not None:
+        facts.append(f"{format_size(row.apparent)} apparent")
+    if row.kind in ("folder", "series"):
         facts.append(counted(row.files, "file"))
     if row.written:
         facts.append(f"last written {format_time(row.written)}, {format_age(time.time() - row.written)} ago")
-    if row.lower_bound:
-        facts.append("part of it is unread, so it may hold more")
+    if row.remark or row.lower_bound:
+        facts.append(row.remark or "part of it is unread, so it may hold more")
     return facts

@@ -9,7 +9,7 @@ from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.tree.tables import Column
 from elbowroom.protocol.tree.terms import EntryKind, Progress, State
 from elbowroom.protocol.units import MINUTE, format_age, format_time
-from elbowroom.protocol.views.disk import ScanProgress, ScanState, Skipped
+from elbowroom.protocol.views.disk import ScanProgress, ScanState, Skipped, VolumeSize
 
 _PLACES_NAMED = 50
 
@@ -39,7 +39,7 @@ def summary(scan: Scan, progress: Progress | None, now: float) -> ScanState:
         folders=len(tree),
         lower_bound=bool(tree.gaps[0]),
         skipped=skipped,
-        volume=scan.volume,
+        volume=VolumeSize(scan.volume.total, scan.volume.used, scan.volume.free) if scan.volume else None,
         bytes_on_volume=scan.bytes_on(tree.root),
         whole_volume=scan.local and os.path.ismount(tree.root),
         local=scan.local,

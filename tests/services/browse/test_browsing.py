@@ -27,6 +27,7 @@ def root(request, daemon):
     plant("backup.tar", size=3 * MIB, days=900, under=root)
     plant("a-note.txt", under=root)
     node_project(f"{root.name}/site", size=2 * MIB)
+    plant("site/index.js", size=8192, under=root)
     return root
 
 
@@ -56,7 +57,60 @@ async def test_ncdus_keys_move_sort_and_search(home, root):
 
         shutil.rmtree(root / "videos/2024")
         await terminal.press("h", "r")
-        await terminal.sees("Nothing is here.")
+        await terminal.sees("Nothing here.")
+
+
+async def test_a_shows_apparent_sizes_and_e_hides_dot_files(home, root):
+    plant(".secret", "draft~", under=root)
+    with (root / "sparse.img").open("wb") as file:
+        file.truncate(900 * MIB)
+    async with browsing(home, root) as terminal:
+        assert names(terminal)[0] == "videos/"
+        await terminal.press("a")
+        await terminal.sees("Apparent↓", "900 MiB", "MiB apparent")
+        assert names(terminal)[0] == "sparse.img"
+        assert "videos/" in terminal.selected
+        await terminal.press("e")
+        await terminal.sees("2 hidden")
+        assert not {".secret", "draft~"} & set(names(terminal))
+        await terminal.press("e")
+        await terminal.sees(".secret", "draft~")
+
+
+async def test_a_changing_tree_keeps_the_folder_the_cursor_and_the_ticks(home, daemon, root):
+    async with browsing(home, root) as terminal:
+        await terminal.press("j", "j", "l", "j", "space")
+        plant("site/huge.bin", size=9 * MIB, days=400, under=root)
+        await terminal.sees("huge.bin")
+        assert names(terminal)[0] == "huge.bin"
+        assert "package.json" in terminal.selected
+        assert [line.split()[-1] for line in terminal.lines if line.startswith("*")] == ["index.js"]
+
+        await terminal.press("x")
+        await terminal.sees("site/node_modules")
+        await terminal.press("space")
+        node_project(f"{root.name}/bigger", size=4 * MIB)
+        daemon.call("rescan", root=root)
+        await terminal.sees("bigger/node_modules", "1 item (2.0")
+        assert terminal.selected.startswith(" [x]")
+
+
+async def test_the_mouse_selects_and_opens_and_the_other_lists_lead_to_the_map(home, root):
+    async with browsing(home, root) as terminal:
+        await terminal.pilot.click(offset=(40, 4), times=2)
+        await terminal.sees("node_modules/")
+        await terminal.press("h", "T")
+        await terminal.sees("video .mp4")
+        await terminal.press("enter")
+        await terminal.sees("1 match, 5.00 MiB")
+        await terminal.press("q", "q", "?")
+        await terminal.sees("Find and remove duplicates")
+        await terminal.press("end")
+        await terminal.sees("Show these keys")
+        await terminal.press("q", "L")
+        await terminal.sees("backup.tar", "Largest files")
+        await terminal.press("enter")
+        await terminal.until(lambda: "videos/2024 " in terminal.lines[0] and "trip.mp4" in terminal.selected)
 
 
 async def test_growth_covers_rows_too_small_for_a_tile(home, root):
@@ -74,10 +128,12 @@ async def test_an_agents_marks_and_focus_arrive_with_their_reasons(home, daemon,
     async with browsing(home, root) as terminal:
         daemon.call("annotate", root=root, path="videos/2024", verdict="review", reason="Also on the NAS")
         await terminal.sees(
-            "An agent marked videos/2024. Review (by an agent): Also on the NAS", "1 mark inside"
+            "An agent marked videos/2024. Review: Also on the NAS (by an agent)", "1 mark inside"
         )
         assert "Shown on 1 open page" in daemon.call("focus", root=root, path="videos/2024/trip.mp4")
-        await terminal.sees("An agent points at videos/2024/trip.mp4. Review (by an agent, on 2024): Also on")
+        await terminal.sees(
+            "An agent points at videos/2024/trip.mp4. Review: Also on the NAS (by an agent, on 2024)"
+        )
         assert "trip.mp4" in terminal.selected
 
         await terminal.press("K", *"Mine")
@@ -95,7 +151,7 @@ async def test_a_file_goes_only_once_marked_safe_and_confirmed_and_comes_back(ho
         await terminal.press("y", "S")
         await terminal.sees("to the Trash?", "Nothing shows that 1 of these would come back")
         await terminal.press("n", "D")
-        await terminal.sees("Only what regenerates can be deleted permanently")
+        await terminal.sees("it can only go to the Trash")
         await terminal.press("y", "n", "d")
         await terminal.sees("to the Trash?")
         assert (root / "backup.tar").exists()
@@ -141,7 +197,6 @@ async def test_a_wide_folder_loads_more_as_the_cursor_nears_its_end(home, root):
     plant(*(f"wide/{number:04}" for number in range(1200)), size=0, under=root)
     plant("wide/large", size=MIB, under=root)
     async with browsing(home, root / "wide") as terminal:
-        await terminal.until(lambda: "under 1 MiB" not in terminal.text)
         await terminal.press("end")
         await terminal.until(lambda: "0199" in terminal.selected)
         await terminal.press("end")

@@ -6,11 +6,11 @@ from collections import Counter
 import pytest
 from rich.segment import Segment
 
+from elbowroom.protocol.views.disk import Tile
 from elbowroom.services.browse.drawing import lines
 from elbowroom.services.browse.drawing.colourings import BY_TYPE
 from elbowroom.services.browse.drawing.treemap import draw_treemap, lay_out
-from elbowroom.services.browse.model.marks import Marks
-from elbowroom.services.browse.model.rows import Order, folder_rows
+from elbowroom.services.browse.model.marks import MarkLookup
 from elbowroom.services.browse.model.squarify import Box, squarify
 
 
@@ -36,32 +36,16 @@ def test_boxes_cover_each_cell_once_and_follow_their_sizes(seed):
 
 def test_wide_characters_leave_every_line_of_a_treemap_as_wide_as_the_others():
     def tile(name, size, *children):
-        return {"kind": "folder", "name": name, "bytes": size, "type": "code", "children": children}
+        return Tile("folder", size, 0, "code", name, children=list(children))
 
     top = tile("", 10, tile("写真" * 30, 7, tile("é" * 9, 4), tile("動画" * 9, 3)), tile("👍" * 40, 3))
     for width in range(20, 60):
         placed = list(lay_out(top, "/", Box(0, 0, width, 12), nests=True))
-        drawn = draw_treemap(placed, 12, BY_TYPE, Marks(), "/" + "👍" * 40)
+        drawn = draw_treemap(placed, 12, BY_TYPE, MarkLookup(), "/" + "👍" * 40)
         assert set(map(Segment.get_line_length, drawn)) == {width}
-
-
-def test_two_cut_lists_merge_without_a_gap_and_account_for_the_rest():
-    def reply(kind, sizes, more):
-        rows = [{"kind": kind, "name": f"{kind}{size}", "bytes": size, "written": 0} for size in sizes]
-        return {"rows": rows, "more": {"count": len(more), "bytes": sum(more)}}
-
-    outline = reply("folder", [90, 80], more=[70]) | {"small": {"count": 2, "bytes": 30}}
-    small = reply("file", [20, 10], more=[]) | {"complete": True}
-    rows = folder_rows("/", outline, small, {}, Order(), limit=2, reveal="/file10")
-    assert [(row.name, row.bytes) for row in rows] == [
-        ("folder90", 90),
-        ("folder80", 80),
-        ("file10", 10),
-        ("2 more", 90),
-    ]
 
 
 def test_no_control_character_survives_in_any_text():
     text = "".join(map(chr, [*range(0xA0), 0x202E, 0x2028, 0xDCFF]))
-    drawn = [lines.span(text), *(line[0] for line in lines.paragraph(text, 40))]
-    assert all(part.text.isprintable() for part in drawn)
+    assert lines.span(text).text.isprintable()
+    assert lines.paragraph(text)[0].text.removesuffix("\n").isprintable()

@@ -114,8 +114,8 @@ def test_a_long_series_takes_one_line_and_hides_no_earlier_batch_from_the_log(da
 
 
 def test_an_empty_trash_names_the_folder_that_was_meant(daemon):
-    assert f"moved there from {Path.home()}. " in elbowroom("clean", "--restore", "last").stdout
-    assert f"moved there from {Path.home()}/idle. " in elbowroom("clean", "idle", "--empty-trash").stdout
+    assert f"moved there from {Path.home()}.\n" in elbowroom("clean", "--restore", "last").stdout
+    assert f"moved there from {Path.home()}/idle.\n" in elbowroom("clean", "idle", "--empty-trash").stdout
 
 
 def test_a_keep_whose_folder_has_gone_can_be_cleared(daemon):

@@ -1,7 +1,7 @@
 /** Asks the user to confirm their picks by name, then removes those that have not changed. */
 
 import { element, fill } from "../shell/dom.js";
-import { ask, Disconnected } from "../shell/link.js";
+import { ask } from "../shell/link.js";
 import { openQuestion } from "../shell/notices.js";
 import { refresher } from "../shell/refresh.js";
 import { cleanup, clearPicks, refreshReview, updateCleanup, watchCleanup } from "./model.js";
@@ -30,7 +30,7 @@ export async function removePicks(method) {
   }
 }
 
-/** Discards the list after a removal. It names items that have gone, so nothing more may be picked from it. */
+/** Discards the list after a removal, since it names items that have gone. */
 function dropReview() {
   clearPicks();
   updateCleanup({ review: null });
@@ -71,23 +71,17 @@ async function confirmPicks(method) {
 
   update = async () => {
     const { review, picks, refusal } = cleanup;
-    try {
-      if (!review) {
-        throw new Error(refusal);
-      }
-      const removal = { plan: review.plan, paths: pathsOf(picks), method };
-      const { statement } = await ask("selection", removal);
+    /** @param {string} why */
+    const wait = (why) => draw({ headline: "Checking…", notes: [why], lines: [], action: null });
+    if (!review) {
+      wait(refusal);
+      return;
+    }
+    const removal = { plan: review.plan, paths: pathsOf(picks), method };
+    const selection = await ask("selection", removal).catch((error) => wait(error.message));
+    if (selection?.statement) {
       shown = removal;
-      draw(/** @type {View.Statement} */ (statement));
-    } catch (error) {
-      if (!(error instanceof Disconnected)) {
-        draw({
-          headline: "Checking…",
-          notes: [/** @type {Error} */ (error).message],
-          lines: [],
-          action: null,
-        });
-      }
+      draw(selection.statement);
     }
   };
   refresh();

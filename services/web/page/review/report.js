@@ -1,4 +1,4 @@
-/** Starts removals and restores, follows those that began elsewhere or before a reload, and shows the report. */
+/** Starts a removal or a restore, or follows one that began elsewhere, and shows its report. */
 
 import { element, fill } from "../shell/dom.js";
 import { ask, Disconnected, on } from "../shell/link.js";
