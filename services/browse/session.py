@@ -73,7 +73,9 @@ class Session:
         """Writes a path for the user, from the top folder."""
         return escape(relative_path(self.top, path))
 
-    async def run(self, on_change: Callable[[bool], None], on_focus: Callable[[str], Awaitable[None]]) -> None:
+    async def run(
+        self, on_change: Callable[[bool], None], on_focus: Callable[[str], Awaitable[None]]
+    ) -> None:
         """Serves until it is cancelled. `on_change` hears whenever what a panel shows may be out of date.
 
         Its argument is true if no more has happened than that files changed under a live scan.

@@ -68,6 +68,7 @@ async def reclaim(arguments: views.ReclaimArguments, call: Call) -> views.Remove
 
 @answers(views.RESTORE)
 async def restore(arguments: views.RestoreArguments, call: Call) -> views.TrashResult:
+    """Puts trashed items back, and overwrites nothing."""
     if arguments.ids is not None and arguments.batch is not None:
         raise Refusal("Give `batch` or `ids`, not both.")
     root = await root_of(call)
@@ -78,6 +79,7 @@ async def restore(arguments: views.RestoreArguments, call: Call) -> views.TrashR
 
 @answers(views.EMPTY_TRASH)
 async def empty_trash(arguments: views.EmptyArguments, call: Call) -> views.TrashResult:
+    """Deletes trashed items for good."""
     root = await root_of(call)
     scope = _scope(call, root, named=arguments.ids is not None)
     return await _run(

@@ -48,6 +48,7 @@ async def address(arguments: Nothing, call: Call) -> views.Address:
 
 @answers(views.SHOW)
 async def show(arguments: views.ShowArguments, call: Call) -> views.ShownRoot:
+    """Scans a root, and puts it on every page."""
     root = await anyio.to_thread.run_sync(_root_named, arguments.path, abandon_on_cancel=True)
     await _start_scanning(call, root)
     scan = await call.mesh.ask(GetScan(root))  # Refuses what cannot be scanned, before it is on screen.

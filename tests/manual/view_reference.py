@@ -1,5 +1,7 @@
 """Writes the page's types and the reference in docs/view-protocol.md from the protocol's own classes."""
 
+import json
+import re
 import textwrap
 import types
 import typing
@@ -9,12 +11,12 @@ from pathlib import Path
 
 import attrs
 
-from tests.support.manual import DOCS
 from elbowroom.protocol.fields import fields_by_name
 from elbowroom.protocol.messages import ViewEvent
 from elbowroom.protocol.units import Duration
 from elbowroom.protocol.views.screen import VERSIONS
 from elbowroom.services.daemon.system import VIEW_REQUESTS
+from tests.support.manual import DOCS
 
 TYPES = Path(__file__).parents[2] / "services/web/page/shell/protocol.d.ts"
 PAGE = DOCS / "view-protocol.md"
@@ -111,8 +113,10 @@ def current_types():
 def current_page():
     """A class that several replies hold is defined once, at the end. Any other is spelled out where it is."""
     shapes = reply_shapes()
-    holders = [view.reply for view in VIEWS if keys_of(view.reply)]
-    holders += (field.type for shape in shapes.values() for field in _own_keys(shape, shapes.values()).values())
+    holders = [view.reply for view in VIEWS]
+    holders += (
+        field.type for shape in shapes.values() for field in _own_keys(shape, shapes.values()).values()
+    )
     holders += (base for shape in shapes.values() for base in shape.__bases__)
     uses = Counter(shape for annotation in holders for shape in shapes_in(annotation))
     shared = [shape for _, shape in sorted(shapes.items()) if uses[shape] > 1 and len(keys_of(shape)) > 1]
@@ -125,19 +129,26 @@ def current_page():
         name += "?" * bool(field.metadata.get("optional"))
         for inner in shapes_in(field.type):
             content = inner.__name__ if inner in shared else spelled(inner)
+            content = f"*{{{content}}}" if "Record" in typescript(field.type) else content
             return f"{name}[{content}]" if "Array" in typescript(field.type) else f"{name}{{{content}}}"
-        return name
+        return name + _choices(field)
 
-    def request(view):
-        reply = view.reply.__name__ if view.reply in shared else spelled(view.reply)
-        return f"{view.name}({', '.join(keys_of(view.arguments))}){': ' * bool(reply)}{reply}"
+    def request(answer):
+        view, purpose = answer.view, (answer.run.__doc__ or "").split(". ")[0].split("\n")[0].rstrip(".")
+        reply = "".join(each.__name__ if each in shared else spelled(each) for each in shapes_in(view.reply))
+        arguments = ", ".join(
+            key + (_choices(field) or _default(field)) for key, field in keys_of(view.arguments).items()
+        )
+        return _wrapped(
+            f"{view.name}({arguments}){': ' * bool(reply)}{reply}"
+        ) + f"\n    # {purpose}." * bool(purpose)
 
     sections = {
-        "Requests": map(request, VIEWS),
-        "Shared shapes": (f"{shape.__name__}: {spelled(shape)}" for shape in shared),
+        "Requests": map(request, VIEW_REQUESTS),
+        "Shared shapes": (_wrapped(f"{shape.__name__}: {spelled(shape)}") for shape in shared),
         "Events": (f"{name}({', '.join(keys_of(event))})" for name, event in EVENTS.items()),
     }
-    blocks = ["\n".join([f"## {title}\n\n```", *map(_wrapped, rows), "```"]) for title, rows in sections.items()]
+    blocks = ["\n".join([f"## {title}\n\n```", *rows, "```"]) for title, rows in sections.items()]
     return "\n\n".join([PAGE.read_text().split(MARKER)[0] + MARKER.rstrip(), *blocks]) + "\n"
 
 
@@ -147,8 +158,17 @@ def _own_keys(shape, named):
     return {key: field for key, field in keys_of(shape).items() if not (inherits and field.inherited)}
 
 
+def _choices(field):
+    choices = re.findall(r'"([^"]+)"', typescript(field.type))
+    return f"={'|'.join(choices)}" if choices and not typescript(field.type).startswith("Record") else ""
+
+
+def _default(field):
+    return f"={json.dumps(field.default)}" if field.default and field.default is not attrs.NOTHING else ""
+
+
 def _wrapped(row):
-    return textwrap.fill(row, 100, subsequent_indent="    ", break_on_hyphens=False)
+    return textwrap.fill(row, 100, subsequent_indent="    ", break_on_hyphens=False, break_long_words=False)
 
 
 def write_all():

@@ -219,7 +219,7 @@ def test_a_batch_tells_its_progress_and_a_stop_that_came_too_soon_is_sent_again(
 
 def test_history_lists_whole_batches_and_show_older_adds_more(page, home):
     with closing(sqlite3.connect(home.state / "removals.sqlite")) as database, database:
-        for batch, length in enumerate((2, 200, 210), 1):
+        for batch, length in enumerate((2, 90, 210), 1):
             for number in range(length):
                 entry = journal.begin(database, 1, f"{Path.home()}/{number}", 1, "delete", "", batch)
                 journal.finish(database, entry, "deleted", None)
@@ -227,7 +227,7 @@ def test_history_lists_whole_batches_and_show_older_adds_more(page, home):
     press(page, "History")
     expect(headings).to_have_text([re.compile("^210 items")])
     page.get_by_role("button", name="Show older").press("Enter")
-    expect(headings).to_contain_text(["210 items", "200 items", "2 items"])
+    expect(headings).to_contain_text(["210 items", "90 items", "2 items"])
     expect(page.get_by_role("region", name="Batch 2")).to_be_focused()
     expect(page.get_by_role("button", name="Show older")).to_be_hidden()
 

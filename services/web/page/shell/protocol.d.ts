@@ -36,7 +36,7 @@ declare namespace View {
   type Review = { root: string; plan: string; scan: number; outdated: string | null; notes: Array<string>; at_most: boolean; items: Array<Offer>; managed: Array<ManagedOffer>; duplicates?: ListedCopies };
   type Row = { kind: "folder" | "file" | "series" | "mount" | "snapshot" | "repeat" | "excluded"; name: string; bytes: number; written: number; files?: number; lower_bound?: boolean; state?: "listed" | "unreadable" | "pending"; opens?: boolean; apparent?: number; remark?: string };
   type ScanProgress = { files: number; folders: number; bytes: number };
-  type ScanState = { path: string; status: "scanning" | "stopped" | "done"; progress: ScanProgress | null; state: string; warning: string | null; bytes: number; files: number; folders: number; lower_bound: boolean; skipped: Record<string, Skipped>; volume: Volume | null; bytes_on_volume: number; whole_volume: boolean; local: boolean; every_file: boolean; started: number; dated: number; changed: number; live: boolean; seconds: number; refresh_failure: string | null };
+  type ScanState = { path: string; status: "scanning" | "stopped" | "done"; progress: ScanProgress | null; state: string; warning: string | null; bytes: number; files: number; folders: number; lower_bound: boolean; skipped: Record<string, Skipped>; volume: VolumeSize | null; bytes_on_volume: number; whole_volume: boolean; local: boolean; every_file: boolean; started: number; dated: number; changed: number; live: boolean; seconds: number; refresh_failure: string | null };
   type ScreenState = { root: string | null; recent: Array<string>; marked_only: boolean; home: string; desktop: boolean };
   type Selection = { freed: number; staying: Array<string>; unlisted: Array<string>; amount: string; statement?: Statement };
   type Setup = { state: Array<string>; connected: boolean; registered: boolean; running: boolean; preview: string; by_hand: string; reconnect: string };
@@ -51,8 +51,8 @@ declare namespace View {
   type TrashResult = { outcomes: Array<TrashOutcome>; space: Array<FreeSpace>; statement: Statement };
   type TypeChange = { type: string; bytes: number; was: number };
   type Versions = { root: string; home: string; tree: string; marks: string };
-  type Volume = { total: number; used: number; free: number };
   type VolumeAccounts = { accounts: VolumeUse | null };
+  type VolumeSize = { total: number; used: number; free: number };
   type VolumeUse = { used: number; reserved: number; matters: boolean; tiles: Array<AccountTile>; notes: Array<string>; warning: string | null };
   type Volumes = { volumes: Array<ListedVolume> };
   interface Requests {
