@@ -117,9 +117,9 @@ class BrowseApp(App[None], inherit_bindings=False):
         panel, hit = self.panels.top, False
         if self._prompt or not isinstance(panel, ListPanel):
             return
-        if self._rows.display and event.screen_offset in self._rows.region:
+        if self._rows.display and self._rows.region.contains_point(event.screen_offset):
             hit = panel.select(event.screen_y - self._rows.region.y + self._rows.scroll_offset.y)
-        elif self._treemap.display and event.screen_offset in self._treemap.region:
+        elif self._treemap.display and self._treemap.region.contains_point(event.screen_offset):
             hit = self._map.select_tile(*event.screen_offset - self._treemap.region.offset)
         if hit and event.chain == 2:
             await self._press("enter", None)

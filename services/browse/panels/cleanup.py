@@ -113,7 +113,9 @@ class CleanupPanel(ListPanel[Offer]):
             *lines.paragraph(
                 f"{counted(dropped, 'item')} changed, and lost the tick." if dropped else "", WARNING
             ),
-            *lines.paragraph(review and review.outdated and f"{review.outdated} r scans again.", WARNING),
+            *lines.paragraph(
+                f"{review.outdated} r scans again." if review and review.outdated else "", WARNING
+            ),
             *lines.paragraph(" ".join(review.notes) if review else "", CAUTION),
         ]
 

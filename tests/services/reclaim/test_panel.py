@@ -115,6 +115,23 @@ def test_a_pick_that_is_written_to_or_marked_loses_its_tick(page, daemon):
     expect(row(page, "<img src=x> caf")).not_to_contain_text(CHANGED)
 
 
+def test_an_untouched_pick_keeps_its_tick_across_a_restart(page, daemon):
+    box(page, ".cache/pip").check()
+    daemon.stop()
+    node_project("later")
+    daemon.start()
+    expect(box(page, "later/node_modules")).to_be_visible()
+    expect(box(page, ".cache/pip")).to_be_checked()
+    expect(page.locator("#review")).not_to_contain_text(CHANGED)
+
+
+def test_the_legend_stops_counting_a_mark_that_lapses(page):
+    press(page, "Map")
+    expect(page.locator("#verdicts")).to_contain_text("Safe 2.00 MiB")
+    plant("Downloads/old.mkv", size=3 * MIB, days=0)
+    expect(page.locator("#verdicts")).to_be_hidden()
+
+
 def test_a_pick_that_changes_while_the_confirmation_is_open_stays(page, daemon):
     dialog = page.get_by_role("dialog")
     box(page, ".cache/pip").check()
