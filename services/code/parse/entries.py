@@ -7,6 +7,7 @@ and other values whole, so that text inside one is never taken for a key.
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -97,14 +98,17 @@ def entries_in(text: str, syntax: Syntax) -> list[Entry]:
     """Lists a document's entries in order. `text` has plain line feeds."""
     lines = text.split("\n")
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
+
+    @cache
+    def written_before(line: int) -> int:
+        return next((each for each in range(line - 1, 0, -1) if not _is_filler(lines[each - 1], syntax)), 0)
+
     entries: list[Entry] = []
     inside: list[tuple[int, int]] = []  # The depth and the number of each entry that has not ended.
     for offset, depth, name in (*_SCANNERS[syntax](text), _Mark(len(text), -1)):
         line = last = bisect_right(starts, offset)
         if name or _INDENT.fullmatch(text, starts[line - 1], offset):
-            last -= 1
-            while last > 1 and _is_filler(lines[last - 1], syntax):
-                last -= 1
+            last = written_before(line)
         while inside and inside[-1][0] >= depth:
             names, first, _ = entries[number := inside.pop()[1]]
             entries[number] = Entry(names, first, max(first, last))
