@@ -1,10 +1,12 @@
 """Defines the keys of `config.toml`."""
 
 from collections.abc import Mapping
+from pathlib import PurePosixPath
 
 from attrs import Factory, frozen
 
 from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.sites import site_named
 from elbowroom.protocol.text import quoted
 from elbowroom.protocol.units import Size
 
@@ -18,11 +20,42 @@ class SnapshotSettings:
 
 @frozen
 class TabSettings:
-    """These settings are the `[tabs]` table."""
+    """These settings are the `[tabs]` table.
+
+    A faulty entry is refused by its number: an agent may see the error, and the site may be a hidden one.
+    """
 
     vault: str | None = None
     hide: tuple[str, ...] = ()
     folders: Mapping[str, str] = Factory(dict)
+
+    def __attrs_post_init__(self) -> None:
+        self.hidden_sites()
+        self.folders_by_site()
+
+    def hidden_sites(self) -> frozenset[str]:
+        sites = [site_named(entry) for entry in self.hide]
+        if None in sites:
+            raise Refusal(
+                f"hide: entry {sites.index(None) + 1} is not a site. "
+                "Write one site in each entry, such as bank.example."
+            )
+        return frozenset(filter(None, sites))
+
+    def folders_by_site(self) -> dict[str, PurePosixPath]:
+        """Returns the folder of the vault for each site, and under `*` the one for all other sites."""
+        folders: dict[str, PurePosixPath] = {}
+        for number, (entry, setting) in enumerate(self.folders.items(), start=1):
+            site = "*" if entry.strip() == "*" else site_named(entry)
+            folder = PurePosixPath(setting.strip().replace("\\", "/"))
+            where = f"folders: entry {number}"
+            if site is None:
+                raise Refusal(f"{where} is not a site, such as example.org.")
+            if folder.is_absolute() or ".." in folder.parts or str(folder).startswith("~") or "\0" in setting:
+                raise Refusal(f"{where} must name a folder within the vault, such as Clippings/News.")
+            if folders.setdefault(site, folder) != folder:
+                raise Refusal(f"{where} gives its site a second folder.")
+        return folders
 
 
 @frozen

@@ -66,6 +66,8 @@ class Tab(NamedTuple):
     """A frozen tab is asleep, but its page is still in memory."""
     hidden_site: str | None = None
     """This is the site of `[tabs] hide` that keeps the tab from agents."""
+    clipped: bool = False
+    """This says whether the vault has a complete note of the page. Only a snapshot sets it."""
 
 
 @frozen
@@ -82,7 +84,8 @@ class TabSnapshot:
 class Page:
     """A page is the readable content of a tab, as Markdown.
 
-    `shortfall` is a clause that says what main text it lacks, and is empty if it holds nearly all.
+    `shortfall` is a clause that says what main text it lacks, and is empty if it lacks none.
+    `obstacle` is one that says what the tab shows in place of its page, such as a sign-in.
     """
 
     url: str
@@ -92,14 +95,26 @@ class Page:
     published: str = ""
     description: str = ""
     shortfall: str = ""
+    obstacle: str = ""
 
 
 @frozen
 class Clip:
-    """A clip is a note on disk, with the `shortfall` of the page that it was made from."""
+    """A clip is a note on disk."""
 
     path: str
     shortfall: str
+    """This says what the note lacks of its page. A tab may close only if it is empty."""
+    is_new: bool = True
+    """This is false if the vault already had the page, and so nothing was written."""
+
+
+@frozen
+class VaultChoice:
+    """The folder that notes go to, and the folders of the vaults that Obsidian knows."""
+
+    chosen: str | None
+    known: tuple[str, ...]
 
 
 @frozen
@@ -167,8 +182,22 @@ class GetTabSnapshot(_HubRequest[TabSnapshot]):
 
 
 @frozen
-class GetHiddenSites(_HubRequest[tuple[str, ...]]):
-    """This request lists the sites that the user hides from agents. No tool may send it."""
+class GetVaults(_HubRequest[VaultChoice]):
+    """This request lists the vaults that the user can choose from."""
+
+
+@frozen
+class ChooseVault(_HubRequest[None]):
+    """This request sets the vault that notes go to. No tool may send it."""
+
+    vault: str
+
+
+@frozen
+class ShowTab(_HubRequest[None]):
+    """This request brings a tab to the front. No tool may send it."""
+
+    tab_id: int
 
 
 @frozen
@@ -196,11 +225,15 @@ class LoadTabs(_HubRequest[Reasons]):
 
 @frozen
 class ClipTab(_HubRequest[Clip]):
-    """This request saves a tab as a note. The reply comes once the note is on disk."""
+    """This request saves a tab as a note. The reply comes once the note is on disk.
+
+    A page that the vault already has is saved only with `again`.
+    """
 
     tab_id: int
     vault: str | None
     asker: Author = "agent"
+    again: bool = False
 
 
 @frozen

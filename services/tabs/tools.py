@@ -7,13 +7,18 @@ from attrs import frozen
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.fields import argument
 from elbowroom.protocol.messages import tabs
-from elbowroom.protocol.text import clip, escape, one_line
+from elbowroom.protocol.text import clip, one_line
 from elbowroom.protocol.units import Duration
 from elbowroom.services.runtime.compute import compute
 from elbowroom.services.tabs.actions.arranging import MAX_LOADS
 from elbowroom.services.tabs.notes.reading import show_page
 from elbowroom.services.tabs.replies.listing import list_domains, list_duplicates, list_rows
-from elbowroom.services.tabs.replies.results import by_reason, describe_close, describe_restoration
+from elbowroom.services.tabs.replies.results import (
+    by_reason,
+    describe_clip,
+    describe_close,
+    describe_restoration,
+)
 from elbowroom.services.tabs.replies.selection import Filter, Order, select
 from elbowroom.services.toolkit.budget import Budget, budget_argument
 from elbowroom.services.toolkit.tool import Call, Effect, tool
@@ -72,7 +77,7 @@ class ReadArguments:
 
 @tool("tabs")
 async def tab_read(arguments: ReadArguments, call: Call) -> str:
-    """Read a tab's visible main content as Markdown. A tab that is asleep needs tabs_load first."""
+    """Read a tab's main content as Markdown. A tab that is asleep needs tabs_load first."""
     budget = Budget.of(arguments.token_budget, _DEFAULT_TOKENS)
     page = await call.mesh.ask(tabs.ReadTab(arguments.tab_id, again=arguments.offset > 0))
     return await compute(show_page, page, arguments.offset, budget)
@@ -85,7 +90,7 @@ class LoadArguments:
 
 @tool("tabs", Effect.CHANGES)
 async def tabs_load(arguments: LoadArguments, call: Call) -> str:
-    """Wake sleeping tabs so that they can be read or clipped, if the user has allowed that."""
+    """Wake sleeping tabs so that they can be read, if the user has allowed that."""
     return "\n".join(by_reason(await call.mesh.ask(tabs.LoadTabs(arguments.tab_ids))))
 
 
@@ -94,16 +99,17 @@ class ClipArguments:
     tab_id: int = argument(name="tabId")
     vault: str | None = argument("An Obsidian vault's name. Default: the configured one.", None)
     close: bool = argument("Then close it, if the user agreed.", False)
+    again: bool = argument("Even if flagged clipped.", False)
 
 
 @tool("tabs", Effect.REMOVES)
 async def tab_clip(arguments: ClipArguments, call: Call) -> str:
-    """Save an awake tab's whole page as a new Markdown note in the user's vault. No need to read it first."""
-    note = await call.mesh.ask(tabs.ClipTab(arguments.tab_id, arguments.vault))
-    saved = f"Saved {escape(note.path)}"
+    """Save a tab's whole page as a Markdown note in the user's vault. No need to read it first."""
+    note = await call.mesh.ask(tabs.ClipTab(arguments.tab_id, arguments.vault, again=arguments.again))
+    saved = describe_clip(note)
     if note.shortfall:
         stays = " The tab stays open." if arguments.close else ""
-        return f"{saved}\nThe note is incomplete: {note.shortfall}.{stays}"
+        return saved + stays + ("" if note.is_new else " Pass again to save a new note.")
     if not arguments.close:
         return saved
     try:

@@ -1,150 +1,181 @@
-"""The view requests by which the user sees tabs, judges them, closes them and brings them back."""
+"""Answers the view requests by which the user sees, judges, clips, closes and reopens tabs."""
 
 from collections import Counter
+from collections.abc import Iterator
 
-from attrs import frozen
+import anyio
 
-from elbowroom.protocol import fields
 from elbowroom.protocol.errors import Refusal
-from elbowroom.protocol.fields import argument
 from elbowroom.protocol.messages import tabs
-from elbowroom.protocol.messages.verdicts import Verdict
-from elbowroom.protocol.wire import Json
+from elbowroom.protocol.messages.settings import GetSettings
+from elbowroom.protocol.text import counted
+from elbowroom.protocol.views import Nothing, Text
+from elbowroom.protocol.views import tabs as views
 from elbowroom.services.runtime.compute import compute
+from elbowroom.services.tabs.actions.arranging import LOADS_AT_ONCE
+from elbowroom.services.tabs.replies import wording
 from elbowroom.services.tabs.replies.briefing import render_briefing
-from elbowroom.services.tabs.replies.sections import Arrangement, render_sections
+from elbowroom.services.tabs.replies.listing import shown_title
+from elbowroom.services.tabs.replies.results import describe_clip
+from elbowroom.services.tabs.replies.sections import render_board
 from elbowroom.services.toolkit.tool import Call
-from elbowroom.services.toolkit.view import NoArguments, view_request
+from elbowroom.services.toolkit.view import Answers, answers
+
+# Each tab that is woken stays in memory until the last is saved.
+MAX_CLIPS = 200
 
 
-@frozen
-class SectionArguments:
-    query: str = ""
-    by: Arrangement = "domain"
-    limit: int = argument("How many sections.", 100, minimum=0)
-    expanded: tuple[str, ...] = argument("The keys of the sections to show whole.", ())
-
-
-@view_request
-async def tab_board(arguments: SectionArguments, call: Call) -> Json:
+@answers(views.TAB_BOARD)
+async def tab_board(arguments: views.TabBoardArguments, call: Call) -> views.TabBoard:
     """Returns the open tabs in sections, without waiting for a browser to connect."""
+    problem = (await call.mesh.ask(GetSettings())).problem
     snapshot = await call.mesh.ask(tabs.GetTabSnapshot(wait=False, asker="user"))
-    return await compute(
-        render_sections, snapshot, arguments.query, arguments.by, arguments.limit, arguments.expanded
-    )
+    board = await compute(render_board, snapshot, arguments)
+    board.caveats.extend([f"{problem} The last good settings apply."] if problem else [])
+    return board
 
 
-@frozen
-class TabBriefingArguments:
-    query: str = ""
-
-
-@view_request
-async def tab_briefing(arguments: TabBriefingArguments, call: Call) -> Json:
-    """Returns the tabs as text to paste into a chat. A model will read it, so it is what an agent sees."""
+@answers(views.TAB_BRIEFING)
+async def tab_briefing(arguments: views.TabBriefingArguments, call: Call) -> Text:
+    """Returns the tabs that match as text for a chat. A model will read it, so it is what an agent sees."""
     snapshot = await call.mesh.ask(tabs.GetTabSnapshot(wait=False, asker="agent"))
     if not snapshot.browsers:
         raise Refusal("\n".join(snapshot.caveats))
-    return {"text": await compute(render_briefing, snapshot, arguments.query)}
+    return Text(await compute(render_briefing, snapshot, arguments.query))
 
 
-@frozen
-class MarkTabsArguments:
-    ids: tuple[int, ...]
-    verdict: Verdict | None = None
+@answers(views.SHOW_TAB)
+async def show_tab(arguments: views.TabArguments, call: Call) -> Nothing:
+    """Brings a tab and its window to the front."""
+    await call.mesh.ask(tabs.ShowTab(arguments.id))
+    return Nothing()
 
 
-@view_request
-async def mark_tabs(arguments: MarkTabsArguments, call: Call) -> Json:
-    """Sets the user's verdict on tabs, replacing anyone's. Without a verdict, clears it."""
-    return {"text": await call.mesh.ask(tabs.MarkTabs(arguments.ids, arguments.verdict, "", "user"))}
+@answers(views.MARK_TABS)
+async def mark_tabs(arguments: views.MarkTabsArguments, call: Call) -> Text:
+    """Sets the user's verdict on tabs, replacing anyone's."""
+    return Text(await call.mesh.ask(tabs.MarkTabs(arguments.ids, arguments.verdict, "", "user")))
 
 
-@frozen
-class CloseViewArguments:
-    ids: tuple[int, ...]
-    only_safe: bool = False
-    only_copies: bool = False
-    spare_kept: bool = False
-
-
-@view_request
-async def close_tabs(arguments: CloseViewArguments, call: Call) -> Json:
+@answers(views.CLOSE_TABS)
+async def close_tabs(arguments: views.CloseTabsArguments, call: Call) -> views.TabsClosed:
+    """Closes tabs as one batch, which can be reopened."""
     request = tabs.CloseTabs(
         arguments.ids,
         "user",
+        force=arguments.force,
         only_safe=arguments.only_safe,
         only_copies=arguments.only_copies,
         spare_kept=arguments.spare_kept,
     )
     result = await call.mesh.ask(request)
-    left_open = Counter(result.left_open.values())
-    return {"batch": result.batch, "closed": result.closed, "left_open": dict(left_open.most_common())}
+    left_open = dict(Counter(result.left_open.values()).most_common())
+    text = wording.report(f"Closed {counted(result.closed, 'tab')}.", left_open)
+    return views.TabsClosed(result.batch, result.closed, left_open, text)
 
 
-@frozen
-class ClipViewArguments:
-    id: int
+@answers(views.CLIP_TAB)
+async def clip_tab(arguments: views.ClipTabArguments, call: Call) -> views.TabClipped:
+    """Saves a tab as a note, and leaves it open."""
+    clip = await call.mesh.ask(tabs.ClipTab(arguments.id, None, "user", arguments.again))
+    return views.TabClipped(clip.path, clip.shortfall, clip.is_new, describe_clip(clip))
 
 
-@view_request
-async def clip_tab(arguments: ClipViewArguments, call: Call) -> Json:
-    """Saves a tab as a note in the configured vault, and leaves it open."""
-    return fields.write(await call.mesh.ask(tabs.ClipTab(arguments.id, None, "user")))
+@answers(views.CLIP_TABS)
+async def clip_tabs(arguments: views.ClipTabsArguments, call: Call) -> views.TabsClipped:
+    """Saves several tabs as notes, with progress."""
+    ids = list(dict.fromkeys(arguments.ids))
+    if not 0 < len(ids) <= MAX_CLIPS:
+        raise Refusal(f"Choose from 1 to {MAX_CLIPS} tabs to clip at once, not {len(ids):,}.")
+    snapshot = await call.mesh.ask(tabs.GetTabSnapshot(asker="user"))
+    clips: dict[int, tabs.Clip] = {}
+    causes: dict[int, str] = {}
+
+    async def clip_from(queue: Iterator[int]) -> None:
+        for tab_id in queue:
+            try:
+                clips[tab_id] = await call.mesh.ask(tabs.ClipTab(tab_id, None, "user"))
+            except Refusal as refusal:
+                causes[tab_id] = str(refusal)
+            await call.progress(done := len(clips) + len(causes), f"Clipped {done} of {len(ids)}…")
+
+    async with anyio.create_task_group() as tasks:
+        queue = iter(ids)
+        for _ in range(LOADS_AT_ONCE):
+            tasks.start_soon(clip_from, queue)
+    causes |= {tab_id: describe_clip(clip) for tab_id, clip in clips.items() if clip.shortfall}
+    closed = None
+    if arguments.close and (whole := tuple(tab_id for tab_id in ids if tab_id not in causes)):
+        closed = await _close_clipped(whole, call)
+        causes |= {tab_id: f"Saved, but not closed: {cause}." for tab_id, cause in closed.left_open.items()}
+    titles = {tab.id: shown_title(tab.title, tab.url, "user") for tab in snapshot.tabs if tab.id in causes}
+    problems = [
+        views.ClipProblem(one, titles.get(one, f"Tab {one}"), causes[one]) for one in ids if one in causes
+    ]
+    return views.TabsClipped(wording.clips_report(clips.values(), len(ids), closed), problems)
 
 
-@frozen
-class BatchArguments:
-    expanded: tuple[int, ...] = argument("The ids of the batches to show whole.", ())
+async def _close_clipped(ids: tuple[int, ...], call: Call) -> tabs.CloseResult:
+    try:
+        return await call.mesh.ask(tabs.CloseTabs(ids, "user", spare_kept=True))
+    except Refusal as refusal:
+        return tabs.CloseResult(None, 0, dict.fromkeys(ids, str(refusal).rstrip(".")))
 
 
-@view_request
-async def closed_batches(arguments: BatchArguments, call: Call) -> Json:
+@answers(views.VAULTS)
+async def vaults(arguments: Nothing, call: Call) -> tabs.VaultChoice:
+    """Returns the vault that notes go to, and those that Obsidian knows."""
+    return await call.mesh.ask(tabs.GetVaults())
+
+
+@answers(views.CHOOSE_VAULT)
+async def choose_vault(arguments: views.ChooseVaultArguments, call: Call) -> tabs.VaultChoice:
+    """Sets `[tabs] vault`."""
+    await call.mesh.ask(tabs.ChooseVault(arguments.vault))
+    return await call.mesh.ask(tabs.GetVaults())
+
+
+@answers(views.CLOSED_BATCHES)
+async def closed_batches(arguments: views.ClosedBatchesArguments, call: Call) -> views.ClosedBatches:
     """Returns the closed tabs with their real addresses, by which the user can get back to a page."""
-    batches = await call.mesh.ask(tabs.GetBatches(arguments.expanded))
-    return {"batches": [fields.write(batch) for batch in batches]}
+    return views.ClosedBatches(list(await call.mesh.ask(tabs.GetBatches(arguments.expanded))))
 
 
-@frozen
-class ReopenArguments:
-    batch: int
+@answers(views.REOPEN_BATCH)
+async def reopen_batch(arguments: views.ReopenArguments, call: Call) -> views.TabsReopened:
+    """Reopens a closed batch, with progress, and answers when that ends."""
+    while not (undo := await call.mesh.ask(tabs.UndoClose(arguments.batch))).finished:
+        await call.progress(undo.batch.restored, f"{undo.batch.restored} of {undo.batch.tabs}")
+    exceptions = {**undo.problems, "in no container, because theirs is gone": undo.uncontained}
+    text = wording.report(f"Reopened {counted(undo.batch.restored, 'tab')}.", exceptions)
+    return views.TabsReopened(undo.batch, undo.finished, undo.problems, undo.uncontained, text)
 
 
-@view_request
-async def reopen_batch(arguments: ReopenArguments, call: Call) -> Json:
-    """Reopens a closed batch. The reply waits for the end, so that it can report failures."""
-    while not (restoration := await call.mesh.ask(tabs.UndoClose(arguments.batch))).finished:
-        batch = restoration.batch
-        await call.progress(batch.restored, f"{batch.restored} of {batch.tabs}")
-    return fields.write(restoration)
+@answers(views.HIDDEN_SITES)
+async def hidden_sites(arguments: Nothing, call: Call) -> views.Sites:
+    """Returns the sites that no agent sees."""
+    return views.Sites(sorted((await call.mesh.ask(GetSettings())).config.tabs.hidden_sites()))
 
 
-@view_request
-async def hidden_sites(arguments: NoArguments, call: Call) -> Json:
-    return {"sites": await call.mesh.ask(tabs.GetHiddenSites())}
-
-
-@frozen
-class HideSiteArguments:
-    site: str
-    hidden: bool = True
-
-
-@view_request
-async def hide_site(arguments: HideSiteArguments, call: Call) -> Json:
+@answers(views.HIDE_SITE)
+async def hide_site(arguments: views.HideSiteArguments, call: Call) -> views.Sites:
     """Adds a site to `[tabs] hide`, or takes it out."""
     await call.mesh.ask(tabs.HideSite(arguments.site, arguments.hidden))
-    return await hidden_sites.run(NoArguments(), call)
+    return await hidden_sites.run(Nothing(), call)
 
 
-TAB_VIEWS = [
-    hidden_sites,
-    hide_site,
+TAB_VIEWS: Answers = [
     tab_board,
     tab_briefing,
+    show_tab,
     mark_tabs,
     close_tabs,
     clip_tab,
+    clip_tabs,
+    vaults,
+    choose_vault,
     closed_batches,
     reopen_batch,
+    hidden_sites,
+    hide_site,
 ]

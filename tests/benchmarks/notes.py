@@ -9,51 +9,24 @@ import gzip
 import json
 import re
 from collections import Counter
-from contextlib import contextmanager
 from html import escape
-from importlib import resources
 from pathlib import Path
 from statistics import mean
 
 from markdown_it import MarkdownIt
-from playwright.sync_api import sync_playwright
 
 from elbowroom.services.tabs.notes.markdown import convert_page
-from elbowroom.services.tabs.notes.reading import MAX_PAGE_CHARACTERS
 from tests.benchmarks.measure import print_table
-from tests.support.programs import installed
-from tests.support.real_browser import Chromium
+from tests.support.capture import capturing
 
-ADDRESS = "http://page.localhost/"
 _FORMULA = re.compile(r"(?<!\\)\$\$?((?:\\.|[^$\\])+)\$\$?", re.DOTALL)
-
-
-@contextmanager
-def capturing():
-    """Yield a function that returns the extension's capture of a page's HTML."""
-    source = (resources.files("elbowroom.services.tabs") / "extension/extract.js").read_text()
-    script = f"() => {{ {source.replace('export ', '')}; return extractPage({MAX_PAGE_CHARACTERS}).html }}"
-    headers = {
-        "Content-Type": "text/html; charset=utf-8",
-        "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'",
-    }
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=installed(*Chromium.programs), args=Chromium.loopback_only
-        )
-        page = browser.new_page()
-
-        def capture(html):
-            page.route(ADDRESS, lambda route: route.fulfill(body=html, headers=headers), times=1)
-            page.goto(ADDRESS, wait_until="domcontentloaded")
-            return page.evaluate(script)
-
-        yield capture
 
 
 def words(markdown):
     """Count the words that a reader sees: not addresses, images' descriptions or tags."""
-    shown = re.sub(r"!\[(?:\\.|[^]\\])*\]\(\S*?\)|(?<=\])\(\S*?\)|</?(?:su[bp]|br)>", "", markdown)
+    shown = re.sub(
+        r"!\[(?:\\.|[^]\\])*\]\(\S*?\)|(?<=\])\(\S*?\)|</?(?:su[bp]|br|strong|em|pre)>", "", markdown
+    )
     return Counter(re.findall(r"\w+", shown.lower()))
 
 
@@ -127,7 +100,7 @@ def article_rows(folder, capture):
     tuned_on = [score for place, score in enumerate(scores) if place % 4 != 3]
     for name, part in (("Tuned on", tuned_on), ("Held out", scores[3::4])):
         precisions, recalls, closing = zip(*part, strict=True)
-        wrongly = sum(closes and recall < 0.9 for _, recall, closes in part)
+        wrongly = sum(closes and recall < 0.95 for _, recall, closes in part)
         yield [name, len(part), f"{mean(precisions):.3f}", f"{mean(recalls):.3f}", sum(closing), wrongly]
 
 
@@ -153,7 +126,7 @@ def main():
                 "Precision",
                 "Recall",
                 "Would close",
-                "Of those, recall under 0.9",
+                "Of those, recall under 0.95",
             ]
             print_table("Articles", headings, list(article_rows(arguments.articles, capture)))
         if arguments.fixtures:

@@ -12,6 +12,7 @@ from websockets.sync.client import connect
 
 from elbowroom.protocol import fields
 from elbowroom.protocol.wire import Hello
+from elbowroom.services.daemon.settings import SettingsFile
 from elbowroom.services.serving.loopback import remembered_loopback
 from elbowroom.services.tabs.browsers.connection import PROTOCOL, Admit, Browser, Timeouts
 from elbowroom.services.tabs.browsers.pairing import pairing_token, prove
@@ -24,7 +25,11 @@ from tests.support.backlog import backlog
 from tests.support.daemon import GIVE_UP
 from tests.support.mesh import running
 
-_METHODS = ("list", "read", "load", "close", "settle", "restore", "group")
+_METHODS = ("list", "read", "load", "unsuspend", "show", "close", "settle", "restore", "group")
+TEXT = (
+    "The river rose through the night, and by morning the lower town stood in a metre of water. " * 2
+    + "Text."
+)
 _sessions = itertools.count()
 
 
@@ -35,7 +40,7 @@ class FakeBrowser:
         self.product, self.profile, self.methods = product, profile, methods
         self.tabs, self.groups, self.asked = [], [], []
         self._new_ids = itertools.count(99)
-        self.html = "<p>Text.</p>"
+        self.html = f"<p>{TEXT}</p>"
         self.restart()
         for url in urls:
             self.open(url)
@@ -83,7 +88,17 @@ class FakeBrowser:
 
     def read(self, key, **_):
         (tab,) = (tab for tab in self.tabs if tab["key"] == key)
-        return {"url": tab["url"], "title": tab["title"], "html": self.html}
+        return {"url": tab["url"], "title": tab["title"], "html": self.html, "hasFolded": True}
+
+    def load(self, key, seconds):
+        (tab,) = (tab for tab in self.tabs if tab["key"] == key)
+        tab.update(status="complete", discarded=False)
+        return {"status": "loaded"}
+
+    def show(self, key, seconds):
+        for tab in self.tabs:
+            tab["active"] = tab["key"] == key
+        return {}
 
     def close(self, tabs, seconds):
         keys = {tab["key"] for tab in tabs}
@@ -91,7 +106,7 @@ class FakeBrowser:
         return {"closed": sorted(keys), "stale": []}
 
     def settle(self, seconds):
-        return {"reopened": [tab["receipt"] for tab in self.tabs if "receipt" in tab]}
+        return {"reopened": [tab["receipt"] for tab in self.tabs if "receipt" in tab], "step": 10}
 
     def restore(self, window, tabs, seconds):
         window = next(self._new_ids) if window is None else window
@@ -148,11 +163,12 @@ class HubUnderTest:
 
 
 @asynccontextmanager
-async def hub_with(home, *browsers, **timeouts):
+async def hub_with(home, *browsers, reads_settings=True, **timeouts):
     """The hub in this process. Leaving and entering again is a restart of the daemon."""
     timeouts = Timeouts(**{"late_browsers": 0, "answer": GIVE_UP, "work": GIVE_UP, **timeouts})
+    settings = {"settings": lambda mesh: SettingsFile(home, mesh)} if reads_settings else {}
     async with (
-        running(tabs=lambda mesh: Hub(home, mesh, timeouts)) as mesh,
+        running(**settings, tabs=lambda mesh: Hub(home, mesh, timeouts)) as mesh,
         anyio.create_task_group() as tasks,
     ):
         hub = HubUnderTest(mesh, tasks)

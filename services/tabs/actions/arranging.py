@@ -1,4 +1,4 @@
-"""Loads, groups and marks tabs. None of these loses anything, so none is journalled."""
+"""Loads, shows, groups and marks tabs. None of these loses anything, so none is journalled."""
 
 import time
 from collections import defaultdict
@@ -8,6 +8,7 @@ import anyio
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.tabs import GroupTabs, LoadTabs, MarkTabs, Reasons, Tab, TabMark
+from elbowroom.protocol.messages.verdicts import Author
 from elbowroom.protocol.text import counted
 from elbowroom.services.tabs.browsers.connection import BrowserFailure
 from elbowroom.services.tabs.browsers.inventory import Inventory, by_session
@@ -57,6 +58,24 @@ async def load_tabs(inventory: Inventory, request: LoadTabs) -> Reasons:
         elif successor.id != tab.id:
             statuses[tab.id] += f"; it redirected, and is now tab {successor.id}"
     return {**statuses, **resolution.missing}
+
+
+async def wake_to_read(inventory: Inventory, tab: Tab, asker: Author) -> Tab:
+    """Returns a sleeping tab once it is awake on the same page, and otherwise refuses."""
+    if tab.frozen and tab.group:  # The extension thaws a group in order to read.
+        return tab
+    status = await _load(inventory, tab, inventory.timeouts.work)
+    if status == _LOAD_STATUSES["forbidden"] and asker == "user":
+        raise Refusal("The tab is asleep. Open it first, or allow waking tabs in the extension's options.")
+    if status not in (_LOAD_STATUSES["loaded"], _LOAD_STATUSES["loading"]):
+        raise Refusal(f"Tab {tab.id} is asleep, and {status}.")
+    (awake,) = (await inventory.resolve([tab.id], asker)).found
+    return awake
+
+
+async def show_tab(inventory: Inventory, tab_id: int) -> None:
+    (tab,) = (await inventory.resolve([tab_id], "user")).found
+    await inventory.registry.connection(tab.session).call("show", key=tab.key)
 
 
 async def _load(inventory: Inventory, tab: Tab, seconds: float) -> str:

@@ -11,6 +11,7 @@ from attrs import Factory, define, evolve
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.tabs import ClosedBatch, Restoration
+from elbowroom.protocol.messages.transport import Endpoint
 from elbowroom.protocol.text import counted
 from elbowroom.protocol.units import format_age
 from elbowroom.protocol.wire import Json
@@ -133,18 +134,19 @@ class Undoer:
         self, undo: _Undo, to: BrowserConnection, plan: WindowPlan, size: int, untried: set[int]
     ) -> None:
         """Reopens one window's tabs `size` at a time, and takes each out of `untried`."""
+        endpoint = await self._inventory.own_endpoint()
         batch, window, failed = undo.batch.id, plan.window, 0
         made: dict[int | None, int] = {}  # The new id of each group that had to be made again.
         for start in range(0, len(plan.placements), size):
             step = plan.placements[start : start + size]
             ids = [placement.entry.tab for placement in step]
             await self._database.run(journal.advance, batch, ids, "reopening")
-            tabs = [_request(batch, placement, failed, made) for placement in step]
+            tabs = [_request(batch, placement, failed, made, endpoint) for placement in step]
             reply = await to.ask(Restored, "restore", _STEP_SECONDS, window=window, tabs=tabs)
-            if len(reply.errors) != len(step):
+            if not len(reply.errors) == len(reply.groups) == len(step):
                 raise to.unreadable("restore")
             window = reply.window
-            groups = zip(step, reply.groups, strict=False)
+            groups = zip(step, reply.groups, strict=True)
             made |= {placement.entry.group_id: group for placement, group in groups if group is not None}
             restored = [tab for tab, error in zip(ids, reply.errors, strict=True) if not error]
             failed += len(step) - len(restored)
@@ -173,7 +175,16 @@ def _describe_batch(batch: ClosedBatch, now: float) -> str:
     return f"{batch.id} ({counted(batch.tabs - batch.restored, 'tab')}, {age} ago)"
 
 
-def _request(batch: int, placement: Placement, failed: int, made: Mapping[int | None, int]) -> Json:
+def _address_to_open(url: str, endpoint: Endpoint | None) -> str:
+    """Returns a closed tab's address. Elbowroom's own page kept its token in the tab, so it gets it again."""
+    if endpoint and url == f"http://127.0.0.1:{endpoint.port}/":
+        return f"{url}#token={endpoint.token}"
+    return url
+
+
+def _request(
+    batch: int, placement: Placement, failed: int, made: Mapping[int | None, int], endpoint: Endpoint | None
+) -> Json:
     """Describes a tab to its browser. `failed` counts the tabs before it that did not come back."""
     entry, position, open_group = placement
     group = {
@@ -185,7 +196,7 @@ def _request(batch: int, placement: Placement, failed: int, made: Mapping[int | 
     }
     return {
         "receipt": receipt(batch, entry),
-        "url": entry.url,
+        "url": _address_to_open(entry.url, endpoint),
         "title": entry.title,
         "index": max(position - failed, 0),
         "pinned": bool(entry.pinned),

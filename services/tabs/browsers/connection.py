@@ -1,4 +1,9 @@
-"""The hub's end of the link to one browser. docs/tabs.md describes the messages."""
+"""The hub's end of the link to one browser. gateway.py describes how the link is made.
+
+A request is `{"id", "method", "parameters"}`, and its reply `{"id", "result"}` or `{"id", "error"}`. The
+extension's background.js lists the methods. Unasked, it sends `{"type": "changed"}` at most once a second,
+and `{"type": "clip", "key"}` when the user presses Clip in its popup.
+"""
 
 import itertools
 from collections.abc import Callable

@@ -1,4 +1,9 @@
-"""The routes on which an extension finds the hub, proves the token, and is handed over to it."""
+"""The routes on which an extension finds the hub, proves the token, and is handed over to it.
+
+The extension asks `GET /extension`, then opens the WebSocket `/extension/link`. Each frame is a JSON object:
+the hub's `challenge`, the extension's `hello` with its proof, the hub's `welcome` with its own or `refused`,
+and last the extension's `browser`. pairing.py defines a proof.
+"""
 
 import hmac
 import secrets
@@ -22,6 +27,9 @@ from elbowroom.services.tabs.browsers.connection import PROTOCOL, Admit, Browser
 from elbowroom.services.tabs.browsers.pairing import EXTENSION_ORIGINS, pairing_token, prove
 
 _HANDSHAKE_SECONDS = 10.0
+
+# The extension of release 0.1.0, which lacks this method, can report a hidden page's title as another's.
+_SINCE_SECOND_RELEASE = "unsuspend"
 
 _LINK_ENDED = (WebSocketDisconnect, anyio.BrokenResourceError, anyio.ClosedResourceError)
 
@@ -74,6 +82,8 @@ class _ExtensionGateway:
             browser = fields.read(Browser, {name: about.get(name) for name in fields.fields_by_name(Browser)})
         except Refusal:
             raise await self._rejection(socket, "version") from None
+        if _SINCE_SECOND_RELEASE not in browser.methods:
+            raise await self._rejection(socket, "version")
         return evolve(
             browser,
             product=valid_utf8(browser.product),

@@ -3,25 +3,37 @@
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 
 import anyio
-from attrs import frozen
+from attrs import Factory, frozen
 
+from elbowroom.protocol.config import TabSettings
 from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.messages.settings import GetSettings
 from elbowroom.protocol.messages.tabs import Reasons, Tab, TabSnapshot
+from elbowroom.protocol.messages.transport import Endpoint, GetEndpoint
 from elbowroom.protocol.messages.verdicts import Author
 from elbowroom.protocol.text import counted, quoted
 from elbowroom.services.runtime.compute import compute
+from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.storage.database import Database
-from elbowroom.services.storage.home import Home
+from elbowroom.services.tabs.addresses import page_key
 from elbowroom.services.tabs.browsers.connection import BrowserConnection, Timeouts
 from elbowroom.services.tabs.browsers.records import read_listing
 from elbowroom.services.tabs.browsers.registry import BrowserRegistry
-from elbowroom.services.tabs.privacy.hiding import HIDDEN, HiddenSites, load_hidden_sites
+from elbowroom.services.tabs.privacy.hiding import HIDDEN, HiddenSites
+from elbowroom.services.tabs.privacy.masking import note_source
 from elbowroom.services.tabs.replies.results import by_reason
 from elbowroom.services.tabs.store import tab_ids
+from elbowroom.services.tabs.vault.finding import chosen_vault
+from elbowroom.services.tabs.vault.index import VaultIndex
+from elbowroom.services.toolkit.gate import MASK
 
 MAX_IDS = 20_000
+
+# A vault on a slow or lost drive must not hold up a listing.
+_VAULT_SECONDS = 3.0
 
 
 @frozen
@@ -55,7 +67,8 @@ class Inventory:
     registry: BrowserRegistry
     database: Database
     timeouts: Timeouts
-    home: Home
+    mesh: Mesh
+    vault_index: VaultIndex = Factory(VaultIndex)
 
     async def snapshot(self, browser: str | None, *, wait: bool, asker: Author = "agent") -> TabSnapshot:
         """Returns the tabs of the named browser, or of all.
@@ -80,16 +93,36 @@ class Inventory:
             ),
             *(self.registry.absence_caveats() if browser is None else ()),
         ]
-        tabs = tuple(tab for one in answered for tab in listings.tabs[one.browser.session])
-        if asker == "agent" and (hidden := sum(tab.hidden_site is not None for tab in tabs)):
-            # The count ignores every filter, or a query could probe what it stands for.
-            caveats.append(f"Not counted: {counted(hidden, 'tab')} on sites that the user hides from agents.")
-            tabs = tuple(tab for tab in tabs if tab.hidden_site is None)
-        return TabSnapshot(tabs, tuple(one.name for one in answered), time.time(), tuple(caveats))
+        tabs = [tab for one in answered for tab in listings.tabs[one.browser.session]]
+        settings = await self.settings()
+        if asker == "agent":
+            if hidden := sum(tab.hidden_site is not None for tab in tabs):
+                # The count ignores every filter, or a query could probe what it stands for.
+                caveats.append(
+                    f"Not counted: {counted(hidden, 'tab')} on sites that the user hides from agents."
+                )
+            tabs = await compute(HiddenSites(settings.hidden_sites()).for_agent, tabs)
+        if settings.vault:
+            with anyio.move_on_after(_VAULT_SECONDS) as reading:
+                tabs = await anyio.to_thread.run_sync(
+                    self._flag_clipped, settings, tabs, abandon_on_cancel=True
+                )
+            if reading.cancelled_caught:
+                caveats.append("The vault is still being read, so no tab is flagged clipped yet.")
+        return TabSnapshot(tuple(tabs), tuple(one.name for one in answered), time.time(), tuple(caveats))
+
+    async def settings(self) -> TabSettings:
+        """Returns the last good settings. If there have been none, no tab can be looked up."""
+        return (await self.mesh.ask(GetSettings())).config.tabs
 
     async def hidden_sites(self) -> HiddenSites:
-        """Reads the setting afresh. While it cannot be read, no tab can be looked up."""
-        return await anyio.to_thread.run_sync(load_hidden_sites, self.home)
+        return HiddenSites((await self.settings()).hidden_sites())
+
+    async def own_endpoint(self) -> Endpoint | None:
+        """Returns where this daemon serves its page, or None if it serves none."""
+        with suppress(Refusal):
+            return await self.mesh.ask(GetEndpoint())
+        return None
 
     async def list_tabs(self, connections: Iterable[BrowserConnection]) -> BrowserListings:
         """Asks these browsers for their tabs, all at once, and gives each tab its id and mark."""
@@ -133,6 +166,17 @@ class Inventory:
         if not found:
             raise Refusal("\n".join(by_reason(missing)))
         return Resolution(found, missing, listings)
+
+    def _flag_clipped(self, settings: TabSettings, tabs: list[Tab]) -> list[Tab]:
+        vault = chosen_vault(settings)
+        if not (notes := self.vault_index.notes_in(vault) if vault else None):
+            return tabs
+
+        def is_clipped(tab: Tab) -> bool:
+            source = note_source(tab.url)
+            return MASK not in source and any(note.is_complete for note in notes.get(page_key(source), ()))
+
+        return [tab._replace(clipped=True) if is_clipped(tab) else tab for tab in tabs]
 
     def _why_missing(
         self, issued: tab_ids.IssuedId | None, successor: Tab | None, listings: BrowserListings

@@ -34,7 +34,7 @@ def read_listing(listing: Json, name: str, browser: Browser, hidden: HiddenSites
                 reopenable=not record.get("urlCut"),
                 container=_text(record.get("container")) or None,
                 group=groups.get(record.get("group")),
-                hidden_site=hidden.covering(url) or hidden.covering(_address_in(title, url)),
+                hidden_site=hidden.covering_tab(url, title),
             )
             for key, record in records.items()
         ]
@@ -52,11 +52,6 @@ def _unwrapped(tab: Tab) -> Tab:
         return tab
     title = held.title or ("" if held_page(tab.title) else tab.title)
     return tab._replace(url=held.url, title=title, wrapper=tab.url, asleep=True, frozen=False)
-
-
-def _address_in(title: str, url: str) -> str:
-    """Returns the address in a blank tab's title. Until a page arrives, Firefox gives it nowhere else."""
-    return f"https://{title}" if url in ("", "about:blank") else ""
 
 
 def _group(record: Json) -> TabGroup:

@@ -33,9 +33,7 @@ _REJECTIONS = {
         "An extension is trying to connect with the wrong token. Pair it again: run "
         "`elbowroom extension DIR`, or `elbowroom extension --pair` for a packaged one."
     ),
-    "version": (
-        f"An extension is trying to connect with the wrong version of the protocol. {UPDATE_EXTENSION}"
-    ),
+    "version": f"An extension of the wrong version is trying to connect. {UPDATE_EXTENSION}",
 }
 
 

@@ -18,18 +18,18 @@ class Closed:
 class Settled:
     """The result of `settle`: the receipts of the tabs that this session has reopened.
 
-    `step` is how many tabs to restore in one request. Release 0.1.0 names none, and loads them all at once.
+    `step` is how many tabs to restore in one request.
     """
 
-    reopened: tuple[str, ...] = ()
-    step: int = argument(default=10, minimum=1)
+    reopened: tuple[str, ...]
+    step: int = argument(minimum=1)
 
 
 @frozen
 class Restored:
-    """The result of `restore`. Each list has an item for each tab, but release 0.1.0 sends no `groups`."""
+    """The result of `restore`. Each list has an item for each tab."""
 
     window: int
     errors: tuple[str | None, ...]
-    groups: tuple[int | None, ...] = ()
+    groups: tuple[int | None, ...]
     uncontained: int = 0

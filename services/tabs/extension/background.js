@@ -2,26 +2,28 @@
 
 import { api } from "./browser.js";
 import { clipped, requestClip } from "./clipping.js";
-
 import { close } from "./closing.js";
 import { group } from "./grouping.js";
 import { Link } from "./link.js";
 import { read } from "./reading.js";
 import { restore, settle } from "./restoring.js";
-import { list, trackReplacedTab } from "./tabs.js";
+import { list, show, trackReplacedTab } from "./tabs.js";
 import { load, unsuspend } from "./waking.js";
 
 // Both browsers stop an idle background after 30 s, and any call to their API counts as activity.
 const KEEP_AWAKE_MS = 20000;
 const ANNOUNCE_MS = 1000;
+// Some pages change their title every second, and each announcement has every tab listed again.
+const RETITLE_MS = 3000;
 
-// The properties whose changes are announced. The title is not one: some pages change it every second.
-const ANNOUNCED = ["url", "status", "pinned", "audible", "hidden", "groupId"];
+const ANNOUNCED = ["url", "status", "pinned", "audible", "hidden", "groupId", "discarded", "frozen"];
 
-const link = new Link({ list, read, load, unsuspend, close, settle, restore, group, clipped });
+const link = new Link({ list, read, load, unsuspend, close, settle, restore, group, show, clipped });
 
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let announcement;
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let retitling;
 
 function announceSoon() {
   if (announcement !== undefined) {
@@ -33,13 +35,26 @@ function announceSoon() {
   }, ANNOUNCE_MS);
 }
 
+function announceTitleSoon() {
+  if (retitling !== undefined) {
+    return;
+  }
+  retitling = setTimeout(() => {
+    retitling = undefined;
+    announceSoon();
+  }, RETITLE_MS);
+}
+
 api.tabs.onReplaced?.addListener(trackReplacedTab);
+api.tabGroups?.onUpdated.addListener(announceSoon);
 api.tabs.onCreated.addListener(announceSoon);
 api.tabs.onRemoved.addListener(announceSoon);
 api.tabs.onActivated.addListener(announceSoon);
 api.tabs.onUpdated.addListener((_, change) => {
   if (ANNOUNCED.some((property) => property in change)) {
     announceSoon();
+  } else if ("title" in change) {
+    announceTitleSoon();
   }
 });
 

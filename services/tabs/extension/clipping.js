@@ -5,7 +5,7 @@ import { openTabs } from "./tabs.js";
 // Longer than the hub waits for a page to load and answer.
 const ANSWER_MS = 60000;
 
-/** @typedef {{path?: string, shortfall?: string, error?: string}} Outcome */
+/** @typedef {{text?: string, error?: string}} Outcome */
 
 /** @type {Map<number, (outcome: Outcome) => void>} */
 const waiting = new Map();

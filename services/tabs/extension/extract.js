@@ -1,6 +1,6 @@
 /**
- * Returns what a page shows as plain HTML, with what only the live page knows written into it: what is
- * hidden, what is a block, where lines break, and which address an image has. The daemon picks the article.
+ * Returns a page as plain HTML, with what only the live page knows written into it: what is folded away, what
+ * is a block, where lines break, and which address an image has. The daemon picks the article.
  *
  * The browser copies this function's source into the page, so it can use nothing outside itself.
  * @param {number} maxLength
@@ -37,13 +37,23 @@ export function extractPage(maxLength) {
   const MAX_DEPTH = 100;
   // The longest text of a footnote's marker, such as "[note 12]".
   const MARKER_LENGTH = 10;
+  // Folded text that is shorter is a label, such as "Copied!", unless it is an item of a list or the like.
+  const LABEL_LENGTH = 20;
+  const ITEMS = "p, li, tr, dt, dd, pre, h2, h3, h4";
+  const PHRASES = "a, span, b, i, em, strong, small, code, label, sup, sub";
+  const CONTROLS =
+    "button, summary, label, [role=button], [role=tab], [aria-expanded], [aria-controls], [onclick], " +
+    "a[href^='#'], a[href^='javascript:'], a[href='']";
+  const FIELDS =
+    "textarea, input:not([type=hidden], [type=search], [type=checkbox], [type=radio], [type=submit])";
 
   /** @typedef {Record<string, string | number | boolean | null | undefined>} Attributes */
-  /** @typedef {{depth: number, inCode: boolean, inRow: boolean, inHiddenNote: boolean}} Context */
+  /** @typedef {{depth: number, inCode: boolean, inRow: boolean, isVeiled: boolean}} Context */
 
   /** @type {string[]} */
   const parts = [];
   let length = 0;
+  let takesFolded = true;
   /** The ids that short links point at. One that is hidden may be a footnote that shows on a click. */
   const linkedIds = new Set();
 
@@ -93,28 +103,65 @@ export function extractPage(maxLength) {
   }
 
   /**
+   * Says whether an element is hidden in one of the ways that a click can undo, as behind "Read more".
+   * @param {CSSStyleDeclaration} style
+   * @param {Context} context
+   */
+  function isFolded(style, { isVeiled }) {
+    const isVeiledHere = style.visibility !== "visible" && !isVeiled;
+    return style.display === "none" || style.contentVisibility === "hidden" || isVeiledHere;
+  }
+
+  /**
+   * Says whether an element is drawn where nobody sees it, as text for screen readers is.
    * @param {Element} element
    * @param {CSSStyleDeclaration} style
    */
-  function isHidden(element, style) {
-    // What fades in on scrolling is transparent in a tab that nobody is looking at, as lazy images are.
-    const fadesIn =
-      style.animationName !== "none" ||
-      parseFloat(style.transitionDuration) > 0 ||
-      element.matches("img, input");
-    if (
-      style.display === "none" ||
-      style.contentVisibility === "hidden" ||
-      (style.opacity === "0" && !fadesIn)
-    ) {
-      return true;
-    }
+  function isOutOfSight(element, style) {
     if (style.position !== "absolute" && style.position !== "fixed") {
       return false;
     }
     const box = element.getBoundingClientRect();
     const clippedAway = style.overflow !== "visible" && (box.width <= 1 || box.height <= 1);
     return clippedAway || box.right + scrollX < 0 || box.bottom + scrollY < -1000;
+  }
+
+  /**
+   * Says whether an element is transparent for good. What fades in on scrolling is transparent in a tab that
+   * nobody is looking at, as lazy images are.
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   */
+  function isTransparent(element, style) {
+    const fadesIn = style.animationName !== "none" || parseFloat(style.transitionDuration) > 0;
+    return style.opacity === "0" && !fadesIn && !element.matches("img, input");
+  }
+
+  /**
+   * Says whether a click on an element does something within the page.
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   */
+  function isControl(element, style) {
+    const parent = element.parentElement;
+    const pointsHere = style.cursor === "pointer" && parent && getComputedStyle(parent).cursor !== "pointer";
+    return element.matches(CONTROLS) || (pointsHere && !element.matches("a[href]"));
+  }
+
+  /**
+   * Returns the ids that a control names, as a tab names its panel, or "-" if it names none.
+   * @param {Element} control
+   */
+  function controlledBy(control) {
+    const pointers = [...control.attributes].filter(({ name }) =>
+      /^(aria-controls|href|data-.*target)$/.test(name),
+    );
+    return (
+      pointers
+        .map(({ value }) => value.replace(/^#/, "").slice(0, 200))
+        .join(" ")
+        .trim() || "-"
+    );
   }
 
   /** @param {Element} element */
@@ -273,7 +320,10 @@ export function extractPage(maxLength) {
    * @param {Context} context
    */
   function tagFor(element, style, { inCode, inRow }) {
-    const isInline = /^(inline|contents|ruby|none)/.test(style.display) || (inCode && inRow);
+    const isInline =
+      /^(inline|contents|ruby)/.test(style.display) ||
+      (style.display === "none" && element.matches(PHRASES)) ||
+      (inCode && inRow);
     const looksLikeCode =
       /^(pre|pre-wrap|break-spaces)$/.test(style.whiteSpace) &&
       (/mono|courier|consolas|menlo/i.test(style.fontFamily) || element.localName === "code") &&
@@ -295,7 +345,7 @@ export function extractPage(maxLength) {
     if (element.closest("[role=table], [role=grid]") && Object.hasOwn(TABLE_ROLES, element.role ?? "")) {
       return TABLE_ROLES[element.role ?? ""];
     }
-    if (isInline) {
+    if (isInline || element.localName === "rt") {
       return scriptTagFor(element, style) ?? "span";
     }
     // Margin notes are floated spans, and stay in their sentence.
@@ -303,23 +353,23 @@ export function extractPage(maxLength) {
   }
 
   /**
-   * Writes what stands for a hidden element: its formula, or how much prose the user could unfold.
+   * Returns the formula that a hidden element holds for screen readers, if it holds nothing else.
    * @param {Element} element
    */
-  function emitHidden(element) {
-    const formula = element.querySelector("math");
-    if (
-      formula &&
-      element.textContent?.trim() === formula.textContent?.trim() &&
-      element.matches("[class*=ath]")
-    ) {
-      emitFormula(formula, 0);
-      return;
-    }
-    const folded = [...element.querySelectorAll("p")].map((one) => one.textContent?.trim()).join("").length;
-    if (folded) {
-      emit(`${opening("div", { ...ownAttributes(element), hidden: true, "data-folded": folded })}</div>`);
-    }
+  function hiddenFormulaOf(element) {
+    const formula = element.matches("[class*=ath]") ? element.querySelector("math") : null;
+    return formula && element.textContent?.trim() === formula.textContent?.trim() ? formula : null;
+  }
+
+  /**
+   * Says whether a folded element has text that could be part of an article.
+   * @param {Element} element
+   * @param {Context} context
+   */
+  function isWorthUnfolding(element, { inCode }) {
+    const { length: characters } = (element.textContent ?? "").trim();
+    const isItem = element.matches(ITEMS) || element.querySelector(ITEMS) !== null;
+    return takesFolded && !inCode && characters >= (isItem ? 1 : LABEL_LENGTH);
   }
 
   /**
@@ -337,14 +387,17 @@ export function extractPage(maxLength) {
       return;
     }
     const mayBeNote = linkedIds.has(element.id) || NOTE_NAME.test(element.getAttribute("class") ?? "");
-    const hidden =
-      isHidden(element, style) || (mayBeNote && !context.inHiddenNote && style.visibility !== "visible");
+    const folded = isFolded(style, context) || isTransparent(element, style);
+    const hidden = folded || isOutOfSight(element, style);
+    const formula = hidden && hiddenFormulaOf(element);
     if (element.matches(CHECKBOX) && !element.textContent?.trim()) {
       emitCheckbox(element);
-    } else if (hidden && !mayBeNote) {
-      emitHidden(element);
+    } else if (formula) {
+      emitFormula(formula, 0);
+    } else if (hidden && !mayBeNote && !(folded && isWorthUnfolding(element, context))) {
+      return;
     } else if (element instanceof HTMLImageElement || EMBEDS.test(element.localName)) {
-      if (!hidden && style.visibility === "visible") {
+      if (!hidden) {
         element instanceof HTMLImageElement ? emitImage(element) : emitEmbed(element);
       }
     } else if (element.localName !== "input") {
@@ -368,6 +421,9 @@ export function extractPage(maxLength) {
       ...ownAttributes(element),
       href: element instanceof HTMLAnchorElement && element.href,
       hidden,
+      reversed: element instanceof HTMLOListElement && element.reversed,
+      "data-numbering": tag === "ol" && style.listStyleType !== "decimal" && style.listStyleType,
+      "data-control": isControl(element, style) && controlledBy(element),
       "data-target": target,
       "data-fixed": style.position === "fixed",
       "data-unselectable": context.inCode && style.userSelect === "none",
@@ -378,10 +434,12 @@ export function extractPage(maxLength) {
       depth: context.depth + Number(isWritten),
       inCode: context.inCode || tag === "pre",
       inRow: style.display.includes("flex") && style.flexDirection === "row",
-      inHiddenNote: context.inHiddenNote || hidden,
+      isVeiled: style.visibility !== "visible",
     };
-    const showsText = inside.inHiddenNote || (style.visibility === "visible" && style.fontSize !== "0px");
+    const showsText = hidden || style.fontSize !== "0px";
+    const isReading = element.localName === "rt";
     emit(isWritten ? start : tag === "span" ? "" : "<br>");
+    emit(isReading ? "(" : "");
     if (element.matches(CHECKBOX)) {
       emitCheckbox(element);
     }
@@ -392,6 +450,7 @@ export function extractPage(maxLength) {
         emitText(child, style, inside.inCode);
       }
     }
+    emit(isReading ? ")" : "");
     if (isWritten && tag !== "br" && tag !== "hr") {
       emit(`</${tag}>`);
     }
@@ -411,18 +470,37 @@ export function extractPage(maxLength) {
     return found?.checkVisibility() ? (found.getAttribute("datetime") ?? found.innerText).slice(0, 200) : "";
   }
 
-  if (document.body && document.contentType !== "application/pdf") {
-    walk(document.body, { depth: 0, inCode: false, inRow: false, inHiddenNote: false });
+  /** Writes the body, even one that is hidden: scripts hide it while they prepare it, and some never finish. */
+  function emitBody() {
+    parts.length = 0;
+    length = 0;
+    if (document.body && document.contentType !== "application/pdf") {
+      const context = { depth: 0, inCode: false, inRow: false, isVeiled: false };
+      emitContainer(document.body, getComputedStyle(document.body), false, context);
+    }
   }
+
+  emitBody();
+  if (length > maxLength) {
+    takesFolded = false;
+    emitBody();
+  }
+  const fields = [...document.querySelectorAll(FIELDS)].filter((field) => field.checkVisibility());
+  const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (
+    performance.getEntriesByType("navigation")
+  );
   const isBusy = document.querySelector(":is(body, main, article, [role=main])[aria-busy=true]") !== null;
   return {
     url: location.href,
+    status: navigation?.responseStatus,
     title: document.title,
     author:
       meta("author", "article:author") || firstText("[rel=author], [itemprop=author], .byline, .author"),
     published: meta("article:published_time", "date") || firstText("time, .dateline, .published, .date"),
     description: meta("description", "og:description"),
     loading: document.readyState !== "complete" || isBusy,
+    asksForPassword: fields.some((field) => field.matches("[type=password], [autocomplete=one-time-code]")),
+    hasFolded: takesFolded,
     tooLong: length > maxLength,
     html: length > maxLength ? "" : parts.join(""),
   };

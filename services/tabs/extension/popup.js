@@ -14,9 +14,8 @@ async function clipActiveTab() {
   element("clipped").textContent = "Clipping…";
   const [tab] = await api.tabs.query({ active: true, currentWindow: true });
   /** @type {import("./clipping.js").Outcome} */
-  const { path, shortfall, error } = await api.runtime.sendMessage({ type: "clip", tabId: tab.id });
-  const caveat = shortfall ? ` The note is incomplete: ${shortfall}.` : "";
-  element("clipped").textContent = error ?? `Saved ${path}.${caveat}`;
+  const { text, error } = await api.runtime.sendMessage({ type: "clip", tabId: tab.id });
+  element("clipped").textContent = error ?? text ?? "";
   element("clip").disabled = false;
 }
 

@@ -1,4 +1,4 @@
-/** Lists and finds tabs. The hub knows each by a key: its first id, which a discard does not change. */
+/** Lists, finds and shows tabs. The hub knows each by a key: its first id, which a discard does not change. */
 
 import { api, isFirefox } from "./browser.js";
 
@@ -131,6 +131,17 @@ export async function findTab(key) {
     throw new Error("the tab is no longer open");
   }
   return /** @type {Tab} */ (tab);
+}
+
+/**
+ * Brings a tab and its window to the front.
+ * @param {{key: number}} request
+ */
+export async function show({ key }) {
+  const { id, windowId } = await findTab(key);
+  await api.tabs.update(id, { active: true });
+  await api.windows.update(windowId, { focused: true });
+  return {};
 }
 
 /**

@@ -1,1 +1,1 @@
-"""Reads a tab's page as Markdown, and saves it as a note."""
+"""Reads a tab's page, turns it into Markdown, and says whether that accounts for the page."""

@@ -10,11 +10,14 @@ from attrs import frozen
 from bs4 import Tag
 
 from elbowroom.services.tabs.notes.boilerplate import (
-    is_boilerplate,
     is_comments,
     is_correction,
+    is_frame_of_site,
     is_headline,
     is_summary,
+    is_suspect,
+    looks_like_clutter,
+    looks_like_comments,
 )
 from elbowroom.services.tabs.notes.elements import BLOCKS, attribute, elements_in, is_within, text_of
 from elbowroom.services.tabs.notes.labels import reads_as_byline, remove_labels
@@ -41,25 +44,35 @@ _GROUPINGS = frozenset({"tr", "tbody", "thead", "ul", "ol", "li", "dl", "dd"})
 class Article:
     """The elements to write, in order, and what they were picked from.
 
-    `scope` is the page's main region without its boilerplate. `largest_removed` is the most prose that any
-    one piece of boilerplate in that region held, or all of it within the core.
+    `scope` is the page's main region without its boilerplate. `rival` is the most prose that any one piece
+    of boilerplate held, or all of it within the core, though not comments or teasers.
     """
 
     parts: list[Tag]
     scope: Tag
-    largest_removed: int
+    rival: int
 
 
 def keep_article(page: Tag) -> Article:
-    """Removes the page's boilerplate, and returns its main content."""
+    """Removes what is shown to be boilerplate, and returns the page's main content."""
     weights = Weights(page)
     elements = elements_in(page)
     site = own_site(page)
-    boilerplate = [element for element in elements if is_boilerplate(element)]
+    suspects = list(filter(is_suspect, elements))
+    comments = list(filter(is_comments, elements))
     # These surround an article, but are the point of a thread or an index.
-    responses = [*filter(is_comments, elements), *find_teasers(page, site, weights), *find_other_posts(page)]
-    core = _core(page, weights, boilerplate + responses)
+    other_pages = [*find_teasers(page, site, weights), *find_other_posts(page)]
+    core = _core(page, weights, suspects + comments + other_pages)
     scope = _main_region(page, core, weights)
+    region = _declared_region(scope, core)
+
+    def is_confirmed(suspect: Tag) -> bool:
+        is_beside = not is_within(suspect, core if is_frame_of_site(suspect) else region)
+        return is_beside or looks_like_clutter(suspect, weights)
+
+    boilerplate = list(filter(is_confirmed, suspects))
+    comments = [one for one in comments if is_confirmed(one) or looks_like_comments(one)]
+    responses = comments + other_pages
     in_responses = {id(one) for element in responses for one in [element, *elements_in(element)]}
     own_prose = sum(
         weights[one].own_prose for one in [core, *elements_in(core)] if id(one) not in in_responses
@@ -75,13 +88,13 @@ def keep_article(page: Tag) -> Article:
         and is_correction(element)
     ]
     framing = [headline, *_summaries(headline, weights), *corrections] if headline else corrections
-    within_scope = [element for element in boilerplate if is_within(element, scope)]
+    near = [one for one in boilerplate if is_within(one, scope) or not looks_like_clutter(one, weights)]
     _remove(boilerplate + responses if is_article else boilerplate, core, framing, weights)
-    removed = (one for one in within_scope if not is_within(one, page) and id(one) not in in_responses)
-    largest_removed = max((weights[one].prose for one in removed if one.name != "footer"), default=0)
+    removed = (one for one in near if not is_within(one, page) and id(one) not in in_responses)
+    rival = max((weights[one].prose for one in removed if one.name != "footer"), default=0)
 
     weights = Weights(page)
-    largest_removed = max(largest_removed, own_prose - weights[core].prose)
+    rival = max(rival, own_prose - weights[core].prose)
     root = scope
     if is_article and weights[scope].prose >= max(_ARTICLE_LENGTH, weights[scope].text / 8):
         root = _widen(core, weights)
@@ -93,7 +106,14 @@ def keep_article(page: Tag) -> Article:
         if not any(is_within(part, other) or is_within(other, part) for other in parts):
             parts.append(part)
     order = {id(element): place for place, element in enumerate(elements)}
-    return Article(sorted(parts, key=lambda part: order.get(id(part), -1)), scope, largest_removed)
+    return Article(sorted(parts, key=lambda part: order.get(id(part), -1)), scope, rival)
+
+
+def _declared_region(scope: Tag, core: Tag) -> Tag:
+    if scope.parent is not None:
+        return scope
+    articles = [one for one in [core, *core.parents] if one.name == "article"]
+    return articles[-1] if articles else scope
 
 
 def _main_region(page: Tag, core: Tag, weights: Weights) -> Tag:
@@ -157,7 +177,7 @@ def _summaries(headline: Tag, weights: Weights) -> list[Tag]:
         for one in [*named[:1], *beside]
         if not (
             weights[one].is_mostly_links
-            or is_boilerplate(one)
+            or is_suspect(one)
             or (weights[one].text < PROSE_LENGTH and reads_as_byline(one))
         )
     ]

@@ -1,10 +1,15 @@
-"""Recognises what surrounds an article, such as menus, adverts and comments, by its tag, role and names."""
+"""Recognises what surrounds an article, such as menus, adverts and comments.
+
+A name only raises the suspicion, since a recipe can be `#cookies` and a review can have a `.menu`. What an
+element holds, or where it stands, must then confirm it.
+"""
 
 import re
 
 from bs4 import Tag
 
 from elbowroom.services.tabs.notes.elements import BLOCKS, HEADINGS, attribute, names_of, text_of, words_in
+from elbowroom.services.tabs.notes.weights import Weights, length_of
 
 _ROLES = frozenset(
     {"navigation", "search", "dialog", "alertdialog", "menu", "menubar", "toolbar", "listbox", "tooltip"}
@@ -27,6 +32,7 @@ _NAMES = re.compile(
     )\b""",
     re.VERBOSE,
 )
+_LAYOUT_NAMES = re.compile(r"\b(sidebar|rail|footer|masthead|print|bio)\b")
 # These are boilerplate even in the middle of a sentence.
 _INLINE_NAMES = re.compile(
     r"\b(sr only|off ?screen|screen reader|visually ?hidden|edit ?section"
@@ -43,12 +49,53 @@ _CORRECTION = re.compile(
 )
 # Classes that say what an element has or is filed under, and not what it is.
 _INCIDENTAL = re.compile(r"(?<!\S)(has|with|no|is|tag|category)[-_]\S+|\S*[\[:]\S*")
+# What a site says about itself.
+_SITE_WORDING = re.compile(
+    r"""\b(subscri(be|ption|ber)s? | newsletters? | sign\ (up|in) | inbox | (use|uses|accept)\ (all\ )?cookies
+    | privacy\ (policy|notice) | all\ rights\ reserved | copyright | advertisements? | follow\ (us|her|him|me)
+    | (getty|ap)\ (images|photo))\b | ©""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+# In characters. A label says too little to be missed, and a notice is a paragraph or two.
+_LABEL_LENGTH = 100
+_NOTICE_LENGTH = 600
+# An author's prose seldom has more than this share of its text in links.
+_LINKED_SHARE = 0.25
 
 
-def is_boilerplate(element: Tag) -> bool:
-    """Says whether an element's markup marks it as no part of an article. Comments are asked about apart."""
+def looks_like_clutter(element: Tag, weights: Weights) -> bool:
+    """Says whether what an element holds confirms it as boilerplate: links, a label, or a site's notice."""
+    weight = weights[element]
+    if _is_declared_apart(element) or element.name == "button" or weight.links > _LINKED_SHARE * weight.text:
+        return True
+    text = text_of(element)  # With what is folded away, which weighs nothing.
+    length = length_of(text)
+    if length < _LABEL_LENGTH and (weight.links or not element.find(["li", "td", "dd"])):
+        return length < _LABEL_LENGTH / 2 or not (weight.headings and weight.prose)
+    return length < _NOTICE_LENGTH and _SITE_WORDING.search(text) is not None
+
+
+def is_frame_of_site(element: Tag) -> bool:
+    """Says whether an element is marked as a part of the layout, which no article's own section would be."""
+    is_landmark = _LANDMARKS & {element.name, attribute(element, "role")}
+    return bool(is_landmark or _LAYOUT_NAMES.search(_own_names(element)))
+
+
+def looks_like_comments(element: Tag) -> bool:
+    """Says whether an element has what readers' comments have: a form, or a writer's link or picture."""
+    return element.name == "form" or element.find(["form", "a", "button", "img", "footer"]) is not None
+
+
+def _is_declared_apart(element: Tag) -> bool:
+    """Says whether the page tells the browser that an element is navigation, or floats above the text."""
+    return element.name == "nav" or attribute(element, "role") in _ROLES or element.has_attr("data-fixed")
+
+
+def is_suspect(element: Tag) -> bool:
+    """Says whether an element's tag, role or names are those of boilerplate other than comments."""
     role = attribute(element, "role")
-    if element.name == "nav" or role in _ROLES or element.has_attr("data-fixed"):
+    if _is_declared_apart(element):
         return True
     if element.name in _CELLS:  # Without one, the rest of its row would slide under other headings.
         return False

@@ -16,6 +16,7 @@ from elbowroom.services.tabs.notes.elements import (
     name_of,
     names_of,
     new_element,
+    script_as_text,
     text_of,
 )
 
@@ -237,6 +238,8 @@ def _lines_of(block: Tag) -> str:
                 continue
             elif child.name == "br":
                 pieces.append("\n")
+            elif child.name in ("sup", "sub"):
+                pieces.append(script_as_text(child.name, child.get_text()))
             elif child.name in BLOCKS and (child.get_text() or child.find("br")):
                 end_line()
                 write(child)

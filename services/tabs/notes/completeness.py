@@ -1,62 +1,105 @@
-"""Checks a note against the page's main text, so that a tab is closed only if little would be lost."""
+"""Holds a note to account for its page, so that a tab closes only if nothing of the page would be lost.
 
-import re
-from collections import Counter
+All text is counted before any rule drops some, shown or folded. Each passage must then be in the note, or be
+excused: a rule removed it on evidence, or it lies outside what the page calls its content.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from attrs import frozen
+from bs4 import Tag
 
 from elbowroom.services.tabs.notes.article import Article
-from elbowroom.services.tabs.notes.elements import BLOCKS, attribute, elements_in, name_of
-from elbowroom.services.tabs.notes.weights import Weights
+from elbowroom.services.tabs.notes.elements import BLOCKS, attribute, children_of, elements_in
+from elbowroom.services.tabs.notes.obstacles import without_destinations
+from elbowroom.services.tabs.notes.weights import length_of, reads_as_prose
 
-_NEARLY_ALL = 0.9
-# A frame or canvas is the page's point if it covers this share of the window, beside so few words.
+# In characters. No more may be missing than a stray caption or two, nor than this share of a short note.
+_MOST_MISSING = 300
+_MOST_MISSING_SHARE = 0.04
+# Clutter that weighs this much beside the note may be the real text, whatever it looks like.
+_RIVAL_SHARE = 0.5
+_SHORTEST_RIVAL = 400
+# A frame or canvas is the page's point if it covers this share of the window, beside so little text.
 _LARGE_AREA = 0.3
-_FEW_WORDS = 200
-_CHARACTERS_PER_WORD = 6
+_LITTLE_TEXT = 1200
+
+_ITEMS = frozenset({"li", "dd", "dt", "td", "pre"})
 
 
-def _words(text: str) -> Counter[str]:
-    return Counter(re.findall(r"[^\W_]+", text))
+class Passage(NamedTuple):
+    """The text that one block, or one fold within a block, holds itself."""
+
+    holder: Tag
+    text: str
+    is_folded: bool
+
+
+def passages_in(page: Tag) -> list[Passage]:
+    """Returns the page's prose, list items, cells and code, but none that is mostly links."""
+    passages = []
+
+    def collect(element: Tag, pieces: list[tuple[str, bool]], *, in_link: bool, is_folded: bool) -> None:
+        in_link = in_link or (element.name == "a" and element.has_attr("href"))
+        is_folded = is_folded or element.has_attr("hidden")
+        is_holder = element.name in BLOCKS or element.has_attr("hidden")
+        own = [] if is_holder else pieces
+        for child in element.children:
+            if not isinstance(child, Tag):
+                own.append((str(child), in_link))
+            elif child.name != "formula":
+                own.append((" " * (child.name in BLOCKS or child.name == "br"), False))
+                collect(child, own, in_link=in_link, is_folded=is_folded)
+        if is_holder and (text := " ".join("".join(piece for piece, _ in own).split())):
+            linked = sum(len(piece.strip()) for piece, is_link in own if is_link)
+            is_content = element.name in _ITEMS or element.has_attr("hidden") or reads_as_prose(text)
+            if is_content and linked <= 0.6 * len(text):
+                passages.append(Passage(element, text, is_folded))
+
+    collect(page, [], in_link=False, is_folded=False)
+    return passages
 
 
 @frozen
-class MainText:
-    """The prose of a page's main region, whether or not it was picked for the note, and what was not read."""
+class Account:
+    """The passages that a note owes and lacks, and what else bears on whether it can stand for its page."""
 
-    words: Counter[str]
-    folded_words: int
+    missing: Sequence[Passage]
+    rival: int
     has_large_embed: bool
-    is_outweighed: bool
-    """Whether something that was taken for boilerplate held half as much prose as all that is left."""
 
     @classmethod
-    def of(cls, article: Article) -> "MainText":
-        weights = Weights(article.scope)
-        elements = [article.scope, *elements_in(article.scope)]
-        prose = (
-            "".join(child.get_text() for child in element.children if name_of(child) not in BLOCKS)
-            for element in elements
-            if weights[element].own_prose
-        )
-        within = (element for part in article.parts for element in elements_in(part))
-        folded = sum(int(attribute(element, "data-folded") or 0) for element in within)
-        embeds = (element for element in elements if element.name in ("iframe", "canvas"))
-        has_large_embed = any(float(attribute(embed, "data-area") or 0) >= _LARGE_AREA for embed in embeds)
-        is_outweighed = article.largest_removed > max(weights[article.scope].prose / 2, _FEW_WORDS)
-        return cls(_words(" ".join(prose)), folded // _CHARACTERS_PER_WORD, has_large_embed, is_outweighed)
+    def of(cls, passages: Sequence[Passage], article: Article, footnotes: Sequence[Tag]) -> "Account":
+        """Sorts the passages, once the rules have removed what they show to be clutter."""
+        markers = (one for part in [*article.parts, *footnotes] for one in part.find_all("footnote"))
+        cited = [footnotes[index] for index in {int(attribute(marker, "note")) for marker in markers}]
+        written = {id(one) for part in [*article.parts, *cited] for one in _shown_in(part)}
+        owed = {id(one) for part in [article.scope, *footnotes] for one in [part, *elements_in(part)]}
+        said = {passage.text for passage in passages if id(passage.holder) in written}
+        missing = {one.text: one for one in passages if id(one.holder) in owed and one.text not in said}
+        areas = (attribute(one, "data-area") for one in article.scope.find_all(["iframe", "canvas"]))
+        has_large_embed = any(float(area or 0) >= _LARGE_AREA for area in areas)
+        return cls(list(missing.values()), article.rival, has_large_embed)
 
-    def missing_from(self, markdown: str) -> str:
-        """Returns a clause that says what the note lacks, or "" if it holds nearly all of the main text."""
-        shown = re.sub(r"(?<=\])\(\S*?\)", "", markdown)
-        written = _words(shown) | _words(re.sub(r"</?su[bp]>|\[\^\w+\]|[*`\[\]]", "", shown))
-        held, total = (self.words & written).total(), self.words.total()
-        if self.has_large_embed and total < _FEW_WORDS:
+    def shortfall(self, markdown: str) -> str:
+        """Returns a clause that says what the note lacks, or "" if it accounts for the page."""
+        length = length_of(without_destinations(markdown))
+        lost = sum(length_of(passage.text) for passage in self.missing)
+        if self.has_large_embed and length < _LITTLE_TEXT:
             return "most of the page is a frame or canvas, which cannot be read"
-        if self.is_outweighed:
+        if lost > min(_MOST_MISSING, _MOST_MISSING_SHARE * length):
+            if 2 * sum(length_of(passage.text) for passage in self.missing if passage.is_folded) > lost:
+                return "part of the page's text is folded away or hidden"
+            return f"only {length * 100 // (length + lost)}% of the page's main text was captured"
+        if self.rival > max(_RIVAL_SHARE * length, _SHORTEST_RIVAL):
             return "much text was left out as a sidebar or the like"
-        if held < _NEARLY_ALL * total:
-            return f"only {held * 100 // total}% of the page's main text was captured"
-        if held < _NEARLY_ALL * (total + self.folded_words) and self.folded_words > 30:
-            return "part of the page's text is folded away or hidden"
         return ""
+
+
+def _shown_in(element: Tag) -> Iterator[Tag]:
+    waiting = [element]
+    while waiting:
+        if not (element := waiting.pop()).has_attr("hidden"):
+            yield element
+            waiting += children_of(element)

@@ -50,6 +50,13 @@ def text_of(node: PageElement) -> str:
     return " ".join(node.get_text().split())
 
 
+def script_as_text(tag: str, text: str) -> str:
+    """Writes a `sup` or a `sub` where no markup can stand, as in `2^31` or `x_(i+1)`."""
+    if not text.strip():
+        return text
+    return ("^" if tag == "sup" else "_") + (text if re.fullmatch(r"[-−]?\w+", text) else f"({text})")
+
+
 def elements_in(root: Tag) -> list[Tag]:
     """Returns the elements below `root` in the page's order. The list is safe to walk while editing."""
     return [node for node in root.descendants if isinstance(node, Tag)]

@@ -8,7 +8,8 @@ from bs4 import BeautifulSoup
 
 from elbowroom.services.tabs.notes.article import keep_article
 from elbowroom.services.tabs.notes.code_blocks import clean_code_blocks
-from elbowroom.services.tabs.notes.completeness import MainText
+from elbowroom.services.tabs.notes.completeness import Account, passages_in
+from elbowroom.services.tabs.notes.folds import unfold
 from elbowroom.services.tabs.notes.footnotes import lift_footnotes
 from elbowroom.services.tabs.notes.formulas import mark_formulas
 from elbowroom.services.tabs.notes.tables import unwrap_layout_tables
@@ -28,9 +29,11 @@ def convert_page(html: str) -> Conversion:
     page = BeautifulSoup(html, "html.parser")
     clean_code_blocks(page)
     mark_formulas(page)
+    passages = passages_in(page)
     footnotes = lift_footnotes(page)
+    unfold(page)
     unwrap_layout_tables(page)
     article = keep_article(page)
-    main_text = MainText.of(article)
+    account = Account.of(passages, article, footnotes)
     markdown = write_markdown(article.parts, footnotes)
-    return Conversion(markdown, main_text.missing_from(markdown))
+    return Conversion(markdown, account.shortfall(markdown))

@@ -47,7 +47,7 @@ class Weights:
         pieces, linked = [], 0
         for child in element.children:
             if not isinstance(child, Tag):
-                length = _length(str(child))
+                length = length_of(str(child))
                 pieces.append(str(child))
                 weight.text += length
                 weight.links += length * in_link
@@ -63,15 +63,23 @@ class Weights:
         text = "".join(pieces)
         if element.name not in BLOCKS:
             return text, linked
-        length = _length(text)
-        reads_as_prose = length >= PROSE_LENGTH or (length >= 20 and _SENTENCE_END.search(text.strip()))
+        length = length_of(text)
         if element.name in HEADINGS:
             weight.headings = weight.text - weight.links
-        elif (in_data or reads_as_prose) and linked <= 0.6 * length:
+        elif (in_data or _is_sentence(text, length)) and linked <= 0.6 * length:
             weight.own_prose = length
             weight.prose += length
         return "", 0
 
 
-def _length(text: str) -> int:
+def reads_as_prose(text: str) -> bool:
+    return _is_sentence(text, length_of(text))
+
+
+def _is_sentence(text: str, length: int) -> bool:
+    return length >= PROSE_LENGTH or (length >= 20 and _SENTENCE_END.search(text.strip()) is not None)
+
+
+def length_of(text: str) -> int:
+    """Returns how much a text says, in Latin letters."""
     return len(" ".join(text.split())) + (0 if text.isascii() else 2 * len(_DENSE_SCRIPT.findall(text)))

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Sequence, Set
+from html import escape
 from typing import Any
 from urllib.parse import quote
 
@@ -10,19 +11,22 @@ from bs4 import Tag
 from markdownify import ATX, MarkdownConverter
 
 from elbowroom.services.tabs.notes.elements import (
+    BLOCKS,
     attribute,
     elements_in,
+    filled,
     name_of,
     new_element,
-    number_in,
+    script_as_text,
     text_of,
 )
+from elbowroom.services.tabs.notes.lists import mark_items
 from elbowroom.services.tabs.notes.tables import write_table
 
 # Only where a character would start markup, so that snake_case, C# and "a < b" cost nothing extra.
 _WOULD_BE_MARKUP = re.compile(
     r"""
-    [`*\[\]$] | \\(?![\w\s]) | <(?!\s) | &(?=\#?\w+;) | ~(?=~) | (?<![^\W_])_ | _(?![^\W_])
+    [`*\[\]$] | \\(?!\ ?[^\W_]) | <(?!\s) | &(?=\#?\w+;) | ~(?=~) | (?<![^\W_])_ | _(?![^\W_])
     | %(?=%) | (?<=%)% | =(?==) | (?<==)= | (?<![\w&/])\#(?=[^\s\d]|\d+(?:[^\W\d]|[-/]\w))
     | (?<=\s)\^(?=[\w-]+\s*$)
     """,
@@ -30,8 +34,13 @@ _WOULD_BE_MARKUP = re.compile(
 )
 _WOULD_OPEN_BLOCK = re.compile(r"^\s*(?:(?=\#+(?:\s|$)|>|[-+](?:[ -]|$)|=\s*$)|[0-9]{1,9}(?=[.)](?:\s|$)))")
 _STYLING_TAG = re.compile(r"</?(span|label)\b[^>]*>")
+# Two runs of backticks that touch are read as one.
+_JOIN_OF_CODE = re.compile(r"</(code|kbd)><\1\b[^>]*>")
 _FOLLOWABLE = ("http://", "https://", "mailto:")
 _BLOCKS_WITHOUT_MARKUP = ("header", "footer", "main", "aside", "nav", "form", "figure", "dl", "dt", "dd")
+# Obsidian's plugins run the code that starts so, and the blocks that have these labels.
+_INLINE_QUERY = re.compile(r"\s*\$?=")
+_QUERY_LANGUAGE = re.compile(r"data(view|core)|^(query|tasks|base)$", re.IGNORECASE)
 _EMBED_LABELS = {"iframe": "Embedded page", "video": "Video", "audio": "Audio"}
 
 
@@ -67,6 +76,20 @@ def _inert(latex: str) -> str:
     return f"{latex}," if (len(latex) - len(latex.rstrip("\\"))) % 2 else latex
 
 
+def _is_set_off(element: Tag, inner: str, *, at_start: bool) -> bool:
+    """Says whether asterisks at one end of an element would mark emphasis. `inner` is its Markdown."""
+    edge = inner[0] if at_start else inner[-1]
+    beside = element.previous_sibling if at_start else element.next_sibling
+    if edge.isspace():
+        return True
+    if beside is None or isinstance(beside, Tag):
+        return name_of(beside or element.parent) in BLOCKS | {"br"} or (
+            edge.isalnum() and name_of(beside or element.parent) in ("a", "footnote", "sup", "sub")
+        )
+    outer = str(beside)[-1:] if at_start else str(beside)[:1]
+    return edge.isalnum() or outer in " \n.,;:!?()"
+
+
 class _Converter(MarkdownConverter):
     """A markdownify converter that escapes little, keeps only web and mail links, and runs in linear time."""
 
@@ -77,7 +100,6 @@ class _Converter(MarkdownConverter):
         keeps_numbers = all(map(str.isdigit, labels)) and len(set(labels)) == len(labels)
         self.labels = dict(enumerate(labels)) if keeps_numbers else {}
         self._cells: dict[int, str] = {}
-        self._last_numbers: dict[int, int] = {}
 
     def write(self, part: Tag) -> str:
         holder = new_element("div")
@@ -89,9 +111,9 @@ class _Converter(MarkdownConverter):
                 element.extract()
             elif element.name in _BLOCKS_WITHOUT_MARKUP:
                 element.name = "div"
-        self._last_numbers.clear()
+        mark_items(holder)
         # Text that a style has split must be escaped as one. Unwrapping in the tree takes quadratic time.
-        return self.convert(_STYLING_TAG.sub("", holder.decode())).strip()
+        return self.convert(_JOIN_OF_CODE.sub("", _STYLING_TAG.sub("", holder.decode()))).strip()
 
     def process_text(self, el: Any, parent_tags: Any = None) -> str:
         text: str = super().process_text(el, parent_tags)  # type: ignore[misc]
@@ -135,9 +157,36 @@ class _Converter(MarkdownConverter):
 
     convert_video = convert_audio = convert_iframe
 
+    def convert_b(self, el: Any, text: str, parent_tags: Set[str]) -> str:
+        """Writes emphasis with asterisks where CommonMark reads them so, and elsewhere as HTML."""
+        tag, marks = ("strong", "**") if el.name in ("b", "strong") else ("em", "*")
+        if "_noformat" in parent_tags or not text.strip() or el.find(BLOCKS):
+            return text
+        is_plain = (
+            _is_set_off(el, text, at_start=True)
+            and _is_set_off(el, text, at_start=False)
+            and not parent_tags & {"b", "strong", "i", "em"}
+            and "\n" not in text.strip()
+        )
+        opening, closing = (marks, marks) if is_plain else (f"<{tag}>", f"</{tag}>")
+        before, after = text[: len(text) - len(text.lstrip())], text[len(text.rstrip()) :]
+        return f"{before}{opening}{text.strip()}{closing}{after}"
+
+    convert_strong = convert_i = convert_em = convert_b
+
+    def convert_code(self, el: Any, text: str, parent_tags: Set[str]) -> str:
+        if "_noformat" not in parent_tags and _INLINE_QUERY.match(text):
+            return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split()))
+        return super().convert_code(el, text, parent_tags)  # type: ignore[misc, no-any-return]
+
+    convert_kbd = convert_code
+
+    def convert_hN(self, n: int, el: Any, text: str, parent_tags: Set[str]) -> str:  # noqa: N802
+        return super().convert_hN(n, el, text, parent_tags) if text.strip() else ""  # type: ignore[misc]
+
     def convert_sup(self, el: Any, text: str, parent_tags: Set[str]) -> str:
         if "_noformat" in parent_tags:
-            return f"{'^' if el.name == 'sup' else '_'}{text}"
+            return script_as_text(el.name, text)
         if not text.strip() or el.find("footnote"):
             return text
         return f"<{el.name}>{text.strip()}</{el.name}>{' ' * text[-1].isspace()}"
@@ -171,23 +220,29 @@ class _Converter(MarkdownConverter):
     def convert_pre(self, el: Any, text: str, parent_tags: Set[str]) -> str:
         code = el.get_text().strip("\n").rstrip()
         if parent_tags & {"td", "th"}:
-            lines = [self.convert_code(el, line, set()) for line in code.splitlines()]  # type: ignore[attr-defined]
+            lines = [self.convert_code(el, line, set()) for line in code.splitlines()]
             return f" {'<br>'.join(lines)} "
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`{3,}", code))])
-        # Obsidian's Dataview plugin runs the blocks that are labelled for it.
-        language = "" if "dataview" in el.get("lang", "").lower() else el.get("lang", "")
+        if _INLINE_QUERY.match(code):
+            return f"\n\n<pre>{escape(code, quote=False)}</pre>\n\n"
+        language = "" if _QUERY_LANGUAGE.search(el.get("lang", "")) else el.get("lang", "")
         return f"\n\n{fence}{language}\n{code}\n{fence}\n\n" if code else ""
 
     def convert_li(self, el: Any, text: str, parent_tags: Set[str]) -> str:
-        bullet = "- "
-        if el.parent.name == "ol":
-            # The library counts the items before each one anew, which takes minutes on a long page.
-            last = self._last_numbers.get(id(el.parent), number_in(el.parent, "start", 1) - 1)
-            self._last_numbers[id(el.parent)] = number = number_in(el, "value", last + 1)
-            bullet = f"{number}. "
+        bullet, label = el.get("data-bullet", "- "), el.get("data-label", "")
         text = re.sub(r"^(\[[x ]\])\s+", r"\1 ", text.strip())
+        if label and text:
+            gap = "\n\n" if name_of(next(filled(el.children), None)) in BLOCKS - {"p"} else " "
+            text = f"{label}{gap}{text}"
         indented = textwrap.indent(text, " " * len(bullet))
         return f"{bullet}{indented.lstrip()}\n" if indented else "\n"
+
+    def convert_ol(self, el: Any, text: str, parent_tags: Set[str]) -> str:
+        # Only a list that starts at 1 can follow a line of text without a blank line.
+        is_tight = "li" in parent_tags and text.lstrip().startswith(("- ", "1. "))
+        return ("\n" if is_tight else "\n\n") + f"{text.strip()}\n\n"
+
+    convert_ul = convert_ol
 
     def convert_br(self, el: Any, text: str, parent_tags: Set[str]) -> str:
         if parent_tags & {"td", "th"} and el.previous_sibling and el.next_sibling:

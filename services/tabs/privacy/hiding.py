@@ -1,25 +1,26 @@
-"""Reads and changes `[tabs] hide`, the sites that no agent sees, and tells which addresses are on them."""
+"""Tells which tabs no agent may read: those of the sites in `[tabs] hide`, and Elbowroom's own page."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from urllib.parse import unquote
 
-import idna
-from attrs import frozen
+from attrs import evolve, frozen
 
-from elbowroom.protocol.errors import Refusal
-from elbowroom.protocol.text import quoted
-from elbowroom.services.storage.files import load_config, replacing
-from elbowroom.services.storage.home import Home, make_private_folder
+from elbowroom.protocol.messages.tabs import Tab
+from elbowroom.protocol.sites import HOST, sites_covering
 
 HIDDEN = "on a site that the user hides from agents"
 
-_EXAMPLE = "Write one site in each entry, such as bank.example."
 _MAX_DECODINGS = 6
+# A host follows a scheme, or is a parameter's value, as in `?from=bank.example`.
+_HOST_IN_ADDRESS = re.compile(rf"(?:(?<=[:=])//(?:[^/?#]*@)?|=){HOST}")
+# What a page opens at such an address, it fills itself, and nothing then says which page that was.
+_WITHOUT_SITE = ("about:blank", "about:srcdoc", "data:", "blob:null", "javascript:")
 
-_HOST = r"(\[[0-9a-f:.]+\]|[\w.-]+)"
-_ENTRY = re.compile(rf"(?:[a-z*][\w+.-]*://)?(?:[^/?#\s]*@)?(?:\*?\.)?{_HOST}(?::\d+)?(?:[/?#]\S*)?")
-_HOST_IN_ADDRESS = re.compile(rf"(?<=[:=])//(?:[^/?#]*@)?{_HOST}")
+_LOOPBACK_PORT = re.compile(r"http://(?:127\.0\.0\.1|localhost|\[::1\]):(\d+)/")
+# The page's body has this id, on whatever address a tunnel or another daemon serves it.
+_OWN_BODY = re.compile(r'<\w+ [^>]*\bid="elbowroom-page"')
 
 
 @frozen
@@ -29,7 +30,7 @@ class HiddenSites:
     sites: frozenset[str] = frozenset()
 
     def covering(self, url: str) -> str | None:
-        """Returns the hidden site that an address is on, or whose address it holds.
+        """Returns the hidden site that an address is on, or that it names.
 
         An archived copy, a `view-source:` tab and a sign-in page each hold the address of another site.
         """
@@ -37,54 +38,49 @@ class HiddenSites:
             return None
         return next((site for site in _sites_in(url) if site in self.sites), None)
 
-
-def load_hidden_sites(home: Home) -> HiddenSites:
-    """Reads the setting. A faulty entry is refused by its number, since an agent may see the error."""
-    sites = [site_named(entry) for entry in load_config(home).tabs.hide]
-    if None in sites:
-        raise Refusal(
-            f"{home.config_file}: tabs: hide: entry {sites.index(None) + 1} is not a site. {_EXAMPLE}"
+    def covering_tab(self, url: str, title: str) -> str | None:
+        """Returns the hidden site that a tab is on, or that its title says it is on the way to."""
+        # Until a page arrives, Firefox gives its address only as the title, and without the scheme.
+        return self.covering(url) or self.covering(
+            f"https://{title}" if url in ("", "about:blank") else title
         )
-    return HiddenSites(frozenset(filter(None, sites)))
+
+    def for_agent(self, tabs: Sequence[Tab]) -> list[Tab]:
+        """Returns the tabs that an agent may see, with no title or group's name that tells of the rest."""
+        if not self.sites:
+            return list(tabs)
+        telling = {(tab.session, tab.group.id) for tab in tabs if tab.group and tab.hidden_site}
+        shown = []
+        for tab in tabs:
+            if tab.group and ((tab.session, tab.group.id) in telling or self._is_named_in(tab.group.title)):
+                tab = tab._replace(group=evolve(tab.group, title=""))
+            if self.may_have_opened(tab.url):
+                tab = tab._replace(title="", url=tab.url.partition(",")[0])
+            if not tab.hidden_site:
+                shown.append(tab)
+        return shown
+
+    def may_have_opened(self, url: str) -> bool:
+        """Says whether a hidden site could have made the page at an address, as a statement's print view."""
+        return bool(self.sites) and url.startswith(_WITHOUT_SITE)
+
+    def _is_named_in(self, title: str) -> bool:
+        words = set(re.findall(r"[\w-]+", title.lower()))
+        return any(site.partition(".")[0] in words for site in self.sites)
 
 
-def set_hidden(home: Home, entry: str, hidden: bool) -> None:
-    """Adds a site to the setting, or takes it out. The rest of the file, comments included, is kept."""
-    import tomlkit  # Only here, to keep it out of the daemon's start.
-
-    site = site_named(entry)
-    if site is None:
-        raise Refusal(f"{quoted(entry)} is not a site. Give one name or address, such as bank.example.")
-    entries = load_config(home).tabs.hide
-    if hidden == (site in map(site_named, entries)):
-        return
-    path = home.config_file.resolve()  # It may be a link into the user's dotfiles.
-    try:
-        document = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
-        table = document.setdefault("tabs", tomlkit.table())
-        if not isinstance(table.get("hide"), list):
-            table["hide"] = list(entries)
-        if hidden:
-            table["hide"].append(site)
-        else:
-            for index in reversed(range(len(entries))):
-                if site_named(entries[index]) == site:
-                    del table["hide"][index]
-        if not path.parent.exists():
-            make_private_folder(path.parent)
-        with replacing(path) as file:
-            file.write(tomlkit.dumps(document).encode())
-    except OSError as error:
-        raise Refusal(f"{path} cannot be written: {error.strerror}.") from None
+def is_own_address(url: str, port: int | None) -> bool:
+    """Says whether an address is on the daemon's own port."""
+    match = _LOOPBACK_PORT.match(url)
+    return match is not None and match[1] == str(port)
 
 
-def site_named(entry: str) -> str | None:
-    """Returns the site that a user means by a name, `*.name` or a pasted address, or None if it is none."""
-    match = _ENTRY.fullmatch(entry.strip().lower())
-    return (_ascii_host(match[1]).removeprefix("www.") or None) if match else None
+def is_own_page(html: str) -> bool:
+    """Says whether a capture is of Elbowroom's page, which shows hidden sites and real addresses."""
+    return _OWN_BODY.match(html) is not None
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=32768)
 def _sites_in(url: str) -> tuple[str, ...]:
     """Returns every host in an address, however deeply encoded, each followed by its parent domains."""
     hosts = _HOST_IN_ADDRESS.findall(url.lower())
@@ -92,14 +88,4 @@ def _sites_in(url: str) -> tuple[str, ...]:
         if "%" in url:
             url = unquote(url)
             hosts += _HOST_IN_ADDRESS.findall(url.lower())
-    labelled = (_ascii_host(host).split(".")[-127:] for host in dict.fromkeys(hosts))  # The limit of DNS.
-    return tuple(".".join(labels[start:]) for labels in labelled for start in range(len(labels)))
-
-
-def _ascii_host(host: str) -> str:
-    """Returns a host as browsers report it: in Punycode, and here without a final dot."""
-    host = host.strip(".")
-    try:
-        return host if host.isascii() else idna.encode(host, uts46=True).decode()
-    except idna.IDNAError:
-        return host
+    return tuple(site for host in dict.fromkeys(hosts) for site in sites_covering(host))

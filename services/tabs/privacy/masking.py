@@ -1,7 +1,6 @@
-"""Masks the secrets in an address, and in text that repeats or holds addresses."""
+"""Masks addresses, and text that repeats or holds them. parts.py judges each part of an address."""
 
 import re
-from collections import deque
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, unquote, unquote_plus
@@ -9,35 +8,29 @@ from urllib.parse import quote, unquote, unquote_plus
 from attrs import Factory, evolve, frozen
 
 from elbowroom.protocol.messages.tabs import Page
-from elbowroom.services.tabs.privacy.recognising import (
-    KNOWN_CREDENTIAL,
-    Purpose,
-    is_secret_parameter,
-    is_secret_segment,
-    looks_like_token,
-    looks_random,
-    purpose_of,
-)
-
-MASK = "REDACTED"
+from elbowroom.protocol.messages.verdicts import Author
+from elbowroom.services.tabs.privacy import parts
+from elbowroom.services.tabs.privacy.words import reads_as_words, without_random_part
+from elbowroom.services.toolkit.gate import MASK, mask_credentials
 
 # A sign-in nests its return address two or three deep. What lies deeper is masked unread.
 _MAX_NESTING = 6
 # A shorter secret would match ordinary text by chance.
 _SHORTEST_REPEATED = 6
-# A one-time link has its token right after the word that names it, or after a user's id: `/reset/42/TOKEN`.
-_TOKEN_REACH = 2
+# Each is searched for in the whole page, and no real address has more.
+_MOST_REPEATED = 100
+# A one-time link has its code right after the word that names it, or after a user's id: `/reset/42/CODE`.
+_CODE_REACH = 2
 
 _ORIGIN = re.compile(r"[\w+.:-]*://[^/?#]*|[\w.-]+\.\w+(?::\d+)?(?=[/?#])|")
 _USER = re.compile(r"(?<=://)([^/?#:@]*+)(?::([^/?#]*))?@")
 _PART = re.compile(r"(?<!/)(?P<name>[^/?&#;=]++)=(?P<value>[^&#]*)|[^/?&#;]+")
-_HOLDS_MORE = re.compile(r"[/?#;=]|%[0-9a-fA-F]{2}")
-_JSON_MEMBER = re.compile(r'("([\w-]+)"\s*:\s*")([^"]+)')
-_SIGN_IN_PARAMETERS = re.compile(r"[?&#](code|state|client_id|access_token|id_token)=")
+_NESTED = re.compile(r"[a-z][\w+.-]{0,30}://|/|[\w.-]+/")
+_SIGN_IN_PARAMETERS = re.compile(r"[?&#](code|state|client_id)=")
 
 # In text, an address ends at a space or at the punctuation of Markdown around it.
 _RUN = re.compile(r"""(?:[^\s<>"`()\[\]|]|\[\w*\](?==))++""")
-_IS_ADDRESS = re.compile(r"://|^[\w.-]+(\.[a-z]+|\.\d+|:\d+)[/?#]|^localhost/|[?&#][^?&#=]+=")
+_IS_ADDRESS = re.compile(r"://|^[\w.-]+(\.[a-z]+|\.\d+|:\d+)[/?#]|^localhost/|^[\w./-]*[?#][\w\\-]+=[^=]")
 _ANY_ADDRESS = re.compile(r"""\b(?:[a-z][\w+.-]{0,30}://|(?:about|blob|data|view-source):)[^\s"]+""", re.I)
 
 
@@ -48,39 +41,47 @@ class _Masked(NamedTuple):
     secrets: tuple[str, ...]
 
 
-def mask_address(url: str) -> str:
-    """Returns an address with `MASK` in place of each secret, and otherwise as it was."""
-    return _masked(url).address
+def mask_address(url: str, reader: Author = "agent") -> str:
+    """Returns an address with only its harmless parts or, for the user, with all but its credentials."""
+    return _masked(url, reader).address
 
 
-def mask_text(text: str, url: str = "") -> str:
+def mask_text(text: str, url: str = "", reader: Author = "agent") -> str:
     """Masks every address in text, and every repetition of a secret of `url`, the page that it is from."""
-    text = _mask_repetitions(text, url)
-    return _RUN.sub(_mask_run, text) if _HOLDS_MORE.search(text) else text
+    text = _mask_repetitions(mask_credentials(text), url, reader)
+    return _RUN.sub(lambda run: _mask_run(run[0], reader), text) if re.search("[/?#]", text) else text
 
 
 @lru_cache(maxsize=16384)
-def mask_title(title: str, url: str) -> str:
+def mask_title(title: str, url: str, reader: Author = "agent") -> str:
     """Masks a page's title. Browsers title an untitled page with its decoded address, less the scheme."""
-    if _masked(url).secrets and "=" in title and unquote(title) in unquote(url):
-        return mask_address(url).split("://", 1)[-1]
-    return mask_text(title, url)
+    if "=" in title and unquote(title) in unquote(url) and _masked(url, reader).secrets:
+        return mask_address(url, reader).split("://", 1)[-1]
+    return mask_text(title, url, reader)
 
 
 def mask_for_note(page: Page) -> Page:
-    """Masks a page's own secrets, in its properties and in its links to itself.
+    """Masks the credentials of a page's own address, in its properties and in its links to itself.
 
     The rest of its text stays as it is: a signed image would not load without its signature.
     """
-    markdown = page.markdown
-    if _masked(page.url).secrets:
-        markdown = _RUN.sub(lambda run: _mask_own_link(run[0], page.url), markdown)
-    return _with_masked_properties(page, markdown)
+
+    def mask_own_link(run: re.Match[str]) -> str:
+        is_own = _IS_ADDRESS.search(run[0]) and _mask_repetitions(run[0], page.url, "user") != run[0]
+        return mask_text(run[0], page.url, "user") if is_own else run[0]
+
+    markdown = _RUN.sub(mask_own_link, page.markdown) if _masked(page.url, "user").secrets else page.markdown
+    return _with_masked_properties(page, markdown, "user")
+
+
+def note_source(url: str) -> str:
+    """Returns the address that a note gives as its `source`: one that works, unless it held a credential."""
+    return mask_address(_USER.sub("", url, count=1), "user")
 
 
 def mask_for_reply(page: Page) -> Page:
-    """Masks a page's own secrets wherever it repeats them, and those of every address in it."""
-    return _with_masked_properties(page, mask_text(page.markdown, page.url))
+    """Masks a whole page for an agent, so that no secret is missed for being cut in two by paging."""
+    return _with_masked_properties(page, mask_text(page.markdown, page.url), "agent")
 
 
 def without_addresses(text: str) -> str:
@@ -88,123 +89,125 @@ def without_addresses(text: str) -> str:
     return _ANY_ADDRESS.sub("…", text)
 
 
-def _with_masked_properties(page: Page, markdown: str) -> Page:
+def _with_masked_properties(page: Page, markdown: str, reader: Author) -> Page:
     return evolve(
         page,
-        url=mask_address(page.url),
-        title=mask_title(page.title, page.url),
-        author=mask_text(page.author, page.url),
-        published=mask_text(page.published, page.url),
-        description=mask_text(page.description, page.url),
+        url=mask_address(page.url, reader),
+        title=mask_title(page.title, page.url, reader),
+        author=mask_text(page.author, page.url, reader),
+        published=mask_text(page.published, page.url, reader),
+        description=mask_text(page.description, page.url, reader),
         markdown=markdown,
     )
 
 
-def _mask_run(run: re.Match[str]) -> str:
-    if not _IS_ADDRESS.search(run[0]):
-        return run[0]
-    address = run[0].rstrip(".,;:!'")
-    return _Masker().mask(address) + run[0][len(address) :]
+def _mask_run(run: str, reader: Author) -> str:
+    if not _IS_ADDRESS.search(run):
+        return run
+    address = run.rstrip(".,;:!'*")
+    return _Masker(reader).mask(address) + run[len(address) :]
 
 
-def _mask_own_link(run: str, url: str) -> str:
-    return mask_text(run, url) if _IS_ADDRESS.search(run) and _mask_repetitions(run, url) != run else run
-
-
-def _mask_repetitions(text: str, url: str) -> str:
-    pattern = _repetitions(url) if _masked(url).secrets else None
-    return pattern.sub(MASK, text) if pattern else text
-
-
-@lru_cache(maxsize=1024)
-def _repetitions(url: str) -> re.Pattern[str] | None:
-    """Returns a pattern for an address's secrets: as written, decoded, encoded, or escaped for Markdown."""
+def _mask_repetitions(text: str, url: str, reader: Author) -> str:
+    if not (secrets := _masked(url, reader).secrets):
+        return text
     forms = {
         form
-        for secret in _masked(url).secrets
-        for form in (secret, unquote(secret), unquote_plus(secret), quote(secret, safe="", errors="replace"))
-        if len(form) >= _SHORTEST_REPEATED and (not form.isalpha() or looks_like_token(form))
+        for secret in secrets[:_MOST_REPEATED]
+        for plain in (secret, unquote(secret), unquote_plus(secret))
+        for form in (plain, quote(plain, safe="", errors="replace"))
+        if len(form) >= _SHORTEST_REPEATED and not (form.isalpha() and reads_as_words(form))
     }
-    patterns = (
-        "".join(letter if letter.isalnum() else rf"\\?{re.escape(letter)}" for letter in form)
-        for form in sorted(forms, key=lambda form: (-len(form), form))
-    )
-    return re.compile("|".join(patterns)) if forms else None
+    unescaped = text.replace("\\", "")
+    for form in sorted(forms, key=lambda form: (-len(form), form)):
+        if form in unescaped:  # Markdown may have put a backslash before any of its signs.
+            pattern = "".join(letter if letter.isalnum() else rf"\\?{re.escape(letter)}" for letter in form)
+            text = re.sub(pattern, MASK, text)
+    return text
 
 
-@lru_cache(maxsize=16384)
-def _masked(url: str) -> _Masked:
-    masker = _Masker()
-    return _Masked(masker.mask(url), tuple(masker.secrets))
+@lru_cache(maxsize=32768)
+def _masked(url: str, reader: Author) -> _Masked:
+    masker = _Masker(reader)
+    return _Masked(masker.mask(mask_credentials(_USER.sub(masker.mask_user, url))), tuple(masker.secrets))
 
 
 @frozen
 class _Masker:
-    """Masks an address, or a value that may hold one, and collects in `secrets` what it masked."""
+    """Masks an address for one reader, and collects in `secrets` what it masked."""
 
+    reader: Author
     secrets: list[str] = Factory(list)
     depth: int = 0
 
     def mask(self, address: str) -> str:
-        if "@" in address:
-            address = _USER.sub(self._mask_user, address)
-        if '"' in address:
-            address = _JSON_MEMBER.sub(self._mask_member, address)
-        address = KNOWN_CREDENTIAL.sub(lambda match: self._hide(match[0]), address)
+        address = _USER.sub(self.mask_user, address)
         rest = _ORIGIN.sub("", address, count=1)
         origin = address[: len(address) - len(rest)]
-        return origin + self._mask_parts(rest, _purpose(origin, rest))
-
-    def _mask_parts(self, rest: str, purpose: Purpose) -> str:
-        """Masks the segments and parameters that follow an address's origin."""
-        earlier: deque[Purpose] = deque(maxlen=_TOKEN_REACH)
+        host = origin.rpartition("/")[2]
+        earlier = [host if host == "youtu.be" else ""]
+        host_grants = parts.grants_access(host.partition(".")[0])
+        grants = host_grants or len(set(_SIGN_IN_PARAMETERS.findall(rest))) > 1
 
         def mask_part(part: re.Match[str]) -> str:
-            if part["name"]:
-                return self._mask_parameter(part["name"], part["value"], purpose)
-            segment = unquote(part[0])
-            is_fragment = rest.endswith(f"#{part[0]}")
-            if is_secret_segment(segment, purpose, announced="one-time" in earlier, is_fragment=is_fragment):
-                return self._hide(part[0])
-            earlier.append(purpose_of(segment))
-            return self._mask_nested(part[0]) if segment != part[0] or "=" in segment else part[0]
+            nonlocal grants
+            if part["name"] and part["value"].strip("="):
+                name = self._mask_segment(part["name"], [""], grants=False)
+                return f"{name}={self._mask_value(part['name'], part['value'], grants=grants)}"
+            grants_here = parts.grants_access(part[0])
+            grants = grants or grants_here
+            if rest.endswith("#", 0, part.start()) and reads_as_words(part[0]):
+                return part[0]  # A heading's anchor.
+            masked = self._mask_segment(part[0], earlier, grants=host_grants or grants_here)
+            earlier.append(part[0])
+            return masked
 
-        return _PART.sub(mask_part, rest)
+        return origin + _PART.sub(mask_part, rest)
 
-    def _mask_parameter(self, name: str, value: str, purpose: Purpose) -> str:
-        is_secret = value and is_secret_parameter(unquote(name), unquote(value), purpose)
-        return f"{self._mask_nested(name)}={self._hide(value) if is_secret else self._mask_nested(value)}"
+    def mask_user(self, match: re.Match[str]) -> str:
+        user, password = match.groups()
+        shown = user if reads_as_words(user) else self._hide(user)
+        return f"{shown}:{self._hide(password)}@" if password else f"{shown}@"
+
+    def _mask_segment(self, segment: str, earlier: list[str], *, grants: bool) -> str:
+        """Masks a part that has no name. `grants` says whether it or its host is named as a sign-in."""
+        plain = unquote(segment)
+        if "/" in plain:
+            return self._mask_nested(segment)
+        name, equals, value = segment.partition("=")
+        if equals and value.strip("=") and reads_as_words(name):
+            return f"{name}={self._mask_value(name, value, grants=grants)}"
+        is_announced = any(map(parts.grants_access, earlier[-_CODE_REACH:]))
+        if (is_announced and parts.is_short_code(plain)) or (
+            (is_announced or grants) and not reads_as_words(plain)
+        ):
+            return self._hide(segment)
+        if self.reader == "user" or reads_as_words(plain) or parts.is_video_id(plain, after=earlier[-1]):
+            return segment
+        self.secrets.append(segment)
+        cut = without_random_part(plain)
+        return cut if plain == segment else quote(cut).replace(quote("…"), "…")
+
+    def _mask_value(self, name: str, value: str, *, grants: bool) -> str:
+        name, plain = unquote(name), unquote_plus(value)
+        if _NESTED.match(unquote(value)) and parts.is_harmless_value(name, "", grants=False):
+            return self._mask_nested(value)
+        if self.reader == "user":
+            is_shown = not parts.is_credential_value(name, plain, grants=grants)
+        else:
+            is_shown = parts.is_harmless_value(name, plain, grants=grants)
+        return value if is_shown else self._hide(value)
 
     def _mask_nested(self, text: str) -> str:
-        if not _HOLDS_MORE.search(text):
-            return text
         if self.depth == _MAX_NESTING:
             return self._hide(text)
         # An address that is nested without encoding is read as it stands, so its own values stay whole.
-        plain = text if "/" in text or "?" in text else unquote(text)
-        masked = _Masker(self.secrets, self.depth + 1).mask(plain)
+        plain = text if "/" in text else unquote(text)
+        masked = _Masker(self.reader, self.secrets, self.depth + 1).mask(plain)
         if masked == plain:
             return text
-        return masked if plain == text else quote(masked, safe="+", errors="replace")
-
-    def _mask_user(self, match: re.Match[str]) -> str:
-        user, password = match.groups()
-        shown = self._hide(user) if looks_random(user) else user
-        return f"{shown}:{self._hide(password)}@" if password else f"{shown}@"
-
-    def _mask_member(self, match: re.Match[str]) -> str:
-        start, name, value = match.groups()
-        return start + self._hide(value) if is_secret_parameter(name, value, None) else match[0]
+        return masked if plain == text else quote(masked, safe="+", errors="replace").replace(quote("…"), "…")
 
     def _hide(self, secret: str) -> str:
         self.secrets.append(secret)
         return MASK
-
-
-def _purpose(origin: str, rest: str) -> Purpose:
-    """Returns what an address is for, from its path and the first label of its host."""
-    segments = [part[0] for part in _PART.finditer(rest) if not part["name"]]
-    purposes = set(map(purpose_of, [origin.rpartition("/")[2].partition(".")[0], *segments]))
-    if "one-time" in purposes:
-        return "one-time"
-    return "sign-in" if "sign-in" in purposes or len(set(_SIGN_IN_PARAMETERS.findall(rest))) > 1 else None

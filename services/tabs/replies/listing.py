@@ -1,12 +1,12 @@
 """Writes a selection of tabs for an agent: as rows, as counts by domain, or as sets of duplicates."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TypeVar
 
 from elbowroom.protocol.messages.tabs import Tab, TabGroup, TabSnapshot
+from elbowroom.protocol.messages.verdicts import Author
 from elbowroom.protocol.text import clip, one_line
 from elbowroom.protocol.units import format_age
 from elbowroom.services.tabs.addresses import address_of
@@ -23,9 +23,6 @@ _GROUP_LENGTH = 30
 # No single row may be too big for a page, or paging could never pass it.
 _URL_LENGTH = 500
 _EXTRAS_PER_ROW = 200
-
-# A long opaque value says nothing to a reader, and costs a token for every two bytes.
-_OPAQUE_VALUE = re.compile(r"(=[\w.-]{12})[\w.-]{68,}", re.ASCII)
 
 
 def list_rows(
@@ -72,15 +69,15 @@ def list_duplicates(tabs: Sequence[Tab], offset: int, budget: Budget) -> str:
     return _paged(totals, "", range(len(sets)), row, offset, budget)
 
 
-def shown_title(title: str, url: str = "") -> str:
+def shown_title(title: str, url: str = "", reader: Author = "agent") -> str:
     """Returns a title as one short line, without the secrets of the page's address or of any other."""
-    return clip(one_line(mask_title(title, url)), _TITLE_LENGTH) or "(untitled)"
+    return clip(one_line(mask_title(title, url, reader)), _TITLE_LENGTH) or "(untitled)"
 
 
-def shown_url(url: str) -> str:
+def shown_url(url: str, reader: Author = "agent") -> str:
     """Returns an address as one short line, without secrets or tracking."""
-    clean = address_of(mask_address(url)).clean
-    return clip(one_line(_OPAQUE_VALUE.sub(r"\1…", clean)), _URL_LENGTH) or "(no URL)"
+    clean = address_of(mask_address(url, reader)).clean
+    return clip(one_line(clean), _URL_LENGTH) or "(no URL)"
 
 
 def _age(now: float, last_active: float | None) -> str:
@@ -152,6 +149,7 @@ class _RowStyle:
             self._windows and f"w{self._windows[tab.browser, tab.window]}",
             tab.browser != self._usual_browser and f"@{tab.browser}",
             tab.asleep != self._mostly_asleep and ("asleep" if tab.asleep else "awake"),
+            tab.clipped and "clipped",
             tab.pinned and "pinned",
             tab.active and "active",
             tab.audible and "audible",

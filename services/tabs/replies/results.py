@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from elbowroom.protocol.messages.tabs import CloseResult, Reasons, Restoration
-from elbowroom.protocol.text import clip
+from elbowroom.protocol.messages.tabs import Clip, CloseResult, Reasons, Restoration
+from elbowroom.protocol.text import clip, escape
 
 # Together these hold any reply under the default budget.
 _IDS_PER_REASON = 25
@@ -24,6 +24,12 @@ def by_reason(reasons: Reasons) -> list[str]:
     if rest := sum(len(ids) for _, ids in ranked[_MAX_REASONS:]):
         lines.append(f"[{rest} more, for other reasons: ask about fewer tabs at once]")
     return lines
+
+
+def describe_clip(note: Clip) -> str:
+    """Returns a line on where the note is, and another on what it lacks if it is incomplete."""
+    saved = f"{'Saved' if note.is_new else 'Already saved as'} {escape(note.path)}"
+    return f"{saved}\nThe note is incomplete: {note.shortfall}." if note.shortfall else saved
 
 
 def describe_close(result: CloseResult) -> str:

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from attrs import frozen
 
 from elbowroom.protocol.messages.tabs import Tab, TabSnapshot
+from elbowroom.protocol.messages.verdicts import Author
 from elbowroom.protocol.text import counted
 from elbowroom.services.tabs.addresses import address_of, page_key
 from elbowroom.services.tabs.privacy.masking import mask_address, mask_title
@@ -24,6 +25,7 @@ class Filter:
     older_than: int | None = None
     current_window: bool = False
     include_hidden: bool = True
+    reader: Author = "agent"
 
 
 @frozen
@@ -49,7 +51,7 @@ def select(snapshot: TabSnapshot, wanted: Filter, order: Order) -> TabSelection:
         for tab in snapshot.tabs
         if (tab.in_current_window or not wanted.current_window)
         and (wanted.include_hidden or not tab.hidden)
-        and (not terms or _matches(tab, terms))
+        and (not terms or _matches(tab, terms, wanted.reader))
     ]
     caveats = list(snapshot.caveats)
     if wanted.older_than is not None:
@@ -92,11 +94,11 @@ def keep_priority(tab: Tab) -> tuple[float, ...]:
     return verdict == "keep", *in_use, verdict != "safe", tab.last_active or 0, -tab.id
 
 
-def _matches(tab: Tab, terms: Sequence[str]) -> bool:
+def _matches(tab: Tab, terms: Sequence[str], reader: Author) -> bool:
     # A URL may be quoted as the browser has it, as it reads, or as a listing showed it.
     # Secrets are masked first, or a query could guess one a letter at a time.
-    url = mask_address(tab.url)
-    text = _fold(f"{mask_title(tab.title, tab.url)} {url} {unquote(url)} {address_of(url).clean}")
+    url = mask_address(tab.url, reader)
+    text = _fold(f"{mask_title(tab.title, tab.url, reader)} {url} {unquote(url)} {address_of(url).clean}")
     return all(term in text for term in terms)
 
 

@@ -87,7 +87,8 @@ async def test_a_browser_that_hangs_holds_up_no_call_for_another(home):
 
 @pytest.mark.parametrize("anyio_backend", [("trio", {"clock": CLOCK})])
 async def test_a_call_waits_for_a_browser_that_connects_12_seconds_late_but_not_for_20(home):
-    async with hub_with(home) as hub, anyio.create_task_group() as tasks:
+    # Reading the file takes a thread, during which the clock would jump too early.
+    async with hub_with(home, reads_settings=False) as hub, anyio.create_task_group() as tasks:
 
         async def connect_after(seconds, *browsers):
             await anyio.wait_all_tasks_blocked()

@@ -2,6 +2,7 @@ import datetime
 import errno
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,10 +13,11 @@ import yaml
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.tabs import ClipTab, GetTabSnapshot, Page
-from elbowroom.services.tabs.notes.clips import write_clip
-from elbowroom.services.tabs.notes.folders import folder_for
-from elbowroom.services.tabs.notes.vaults import find_vault
-from tests.support.fake_browser import FakeBrowser, hub_with
+from elbowroom.services.storage.files import load_config
+from elbowroom.services.tabs.vault.clipping import folder_for
+from elbowroom.services.tabs.vault.finding import find_vault
+from elbowroom.services.tabs.vault.writing import write_clip
+from tests.support.fake_browser import TEXT, FakeBrowser, hub_with
 
 TODAY = datetime.date(2025, 1, 2)
 
@@ -28,6 +30,10 @@ def register(*vaults, under=".config", encoding="utf-8"):
     for vault in vaults:
         vault.mkdir(parents=True, exist_ok=True)
     return registry
+
+
+def settings(home):
+    return load_config(home).tabs
 
 
 def configure(home, vault):
@@ -86,17 +92,17 @@ def test_a_clippings_folder_that_leads_out_of_the_vault_is_refused(tmp_path):
 def test_a_vault_is_found_by_name_wherever_obsidian_keeps_its_registry(home, tmp_path):
     register(tmp_path / "Café", encoding="utf-8-sig")
     register(tmp_path / "Work", under="Library/Application Support")
-    assert find_vault(home, " CAFE\u0301 ") == tmp_path / "Café"
+    assert find_vault(settings(home), " CAFE\u0301 ") == tmp_path / "Café"
     configure(home, "work")
-    assert find_vault(home, None) == tmp_path / "Work"
+    assert find_vault(settings(home), None) == tmp_path / "Work"
     configure(home, "~/")
-    assert find_vault(home, None) == Path.home()
+    assert find_vault(settings(home), None) == Path.home()
 
 
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        (None, "No vault is configured.*Known vaults: Notes, Work"),
+        (None, "No vault is chosen.*Known vaults: Notes, Work"),
         ("  ", "not a name"),
         ("../Work", "not a name"),
         ("~", "not a name"),
@@ -108,14 +114,14 @@ def test_a_vault_is_found_by_name_wherever_obsidian_keeps_its_registry(home, tmp
 def test_a_vault_that_cannot_be_told_is_refused_with_the_cause(home, tmp_path, name, cause):
     register(tmp_path / "Work", tmp_path / "a" / "Notes", tmp_path / "b" / "Notes")
     with pytest.raises(Refusal, match=cause):
-        find_vault(home, name)
+        find_vault(settings(home), name)
 
 
 @pytest.mark.parametrize("content", ["", "[]", '{"vaults": {"a": {"path": null}}}'])
 def test_a_damaged_registry_is_named(home, content):
     register().write_text(content)
     with pytest.raises(Refusal, match=r"obsidian\.json"):
-        find_vault(home, "Work")
+        find_vault(settings(home), "Work")
 
 
 @pytest.mark.anyio
@@ -162,7 +168,7 @@ def test_a_note_goes_into_the_folder_of_the_nearest_site(home, tmp_path, url, fo
     home.config_file.write_text(
         '[tabs.folders]\na.test = "News/A/"\n"https://Docs.a.test/x" = " Manuals"\n"*" = "Inbox"'
     )
-    note = write_clip(tmp_path, Page(url, "Note", "Body"), TODAY, folder_for(home, url))
+    note = write_clip(tmp_path, Page(url, "Note", "Body"), TODAY, folder_for(settings(home), url))
     assert note == tmp_path / folder / "Note.md"
 
 
@@ -179,7 +185,7 @@ def test_a_note_goes_into_the_folder_of_the_nearest_site(home, tmp_path, url, fo
 def test_a_faulty_folder_setting_is_refused_with_the_cause(home, setting, cause):
     home.config_file.write_text(f"[tabs]\nfolders = {setting}")
     with pytest.raises(Refusal, match=cause) as refusal:
-        folder_for(home, "https://b.test/")
+        folder_for(settings(home), "https://b.test/")
     assert "a.test" not in str(refusal.value)  # It may be a hidden site.
 
 
@@ -197,3 +203,91 @@ async def test_the_user_can_clip_a_site_that_is_hidden_from_agents(home, tmp_pat
         assert "hides from agents" in await hub.refusal("tab_clip", tabId=tab.id)
         clip = await hub.mesh.ask(ClipTab(tab.id, None, "user"))
     assert (await anyio.Path(clip.path).read_text()).endswith("Text.\n")
+
+
+@pytest.mark.anyio
+async def test_a_page_in_the_vault_is_flagged_and_not_saved_twice_wherever_its_note_moves(home, tmp_path):
+    configure(home, tmp_path)
+    browser = FakeBrowser("https://a.test/it's", "https://www.a.test/it's?utm_source=x", "https://b.test/")
+    async with hub_with(home, browser) as hub:
+        assert "clipped" not in await hub.call("tabs_list")
+        await hub.call("tab_clip", tabId=1)
+        assert re.findall(r"(?m)^(\d+) .*clipped", await hub.call("tabs_list")) == ["1", "2"]
+        note = (tmp_path / "Clippings/Title.md").rename(tmp_path / "Moved.md")
+        note.write_text(note.read_text().replace("river", "==river==") + "My own thoughts.")
+        reply = await hub.call("tab_clip", tabId=2, close=True)
+        assert reply == f"Already saved as {note}\nbatchId: 1, closed: 1, not closed: 0"
+
+        browser.html += "<p>A day later the water went down again.</p>"
+        assert "has text that the note lacks. The tab stays open" in await hub.call(
+            "tab_clip", tabId=1, close=True
+        )
+        assert list(tmp_path.rglob("*.md")) == [note]
+        assert "closed: 1" in await hub.call("tab_clip", tabId=1, close=True, again=True)
+    assert "went down" in (tmp_path / "Clippings/Title.md").read_text()
+
+
+@pytest.mark.anyio
+async def test_neither_an_incomplete_note_nor_a_masked_address_stands_in_for_a_page(home, tmp_path):
+    configure(home, tmp_path)
+    browser = FakeBrowser("https://a.test/", "https://b.test/?token=one", "https://b.test/?token=two")
+    async with hub_with(home, browser) as hub:
+        await hub.call("tabs_list")
+        browser.html = "<p>Loading.</p>"
+        replies = [await hub.call("tab_clip", tabId=1) for _ in range(2)]
+        assert "clipped" not in await hub.call("tabs_list")
+        for tab in (1, 2, 3):
+            browser.html = f"<p>{TEXT} Page {tab}.</p>"
+            replies.append(await hub.call("tab_clip", tabId=tab))
+    assert [reply.split()[0] for reply in replies] == ["Saved", "Already", "Saved", "Saved", "Saved"]
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(
+    ("capture", "cause"),
+    [
+        ({"title": "Just a moment...", "html": "<h1>a.test</h1>"}, "checking for robots"),
+        ({"html": "<form><h1>Your session has ended</h1><button>OK</button></form>"}, "asks for a sign-in"),
+        ({"html": f"<h1>Anmelden</h1><p>{TEXT}</p>", "asksForPassword": True}, "asks for a sign-in"),
+        ({"html": f"<h1>Einen Augenblick</h1><p>{TEXT}</p>", "status": 403}, "error 403"),
+    ],
+)
+async def test_a_page_that_stands_in_the_way_gives_no_note_and_stays_open(home, tmp_path, capture, cause):
+    configure(home, tmp_path)
+    browser = FakeBrowser("https://a.test/", "https://b.test/")
+    browser.read = lambda **_: {"url": "https://a.test/", "hasFolded": True, **capture}
+    async with hub_with(home, browser) as hub:
+        await hub.call("tabs_list")
+        assert cause in await hub.refusal("tab_clip", tabId=1, close=True)
+        assert cause in await hub.call("tab_read", tabId=1)
+    assert (list(tmp_path.rglob("*.md")), len(browser.tabs)) == ([], 2)
+
+
+@pytest.mark.anyio
+async def test_an_extension_that_cannot_see_folded_text_closes_no_tab(home, tmp_path):
+    configure(home, tmp_path)
+    browser = FakeBrowser("https://a.test/", "https://b.test/")
+    browser.read = lambda **_: {"url": "https://a.test/", "html": browser.html}
+    async with hub_with(home, browser) as hub:
+        await hub.call("tabs_list")
+        assert "reload the extension. The tab stays open." in await hub.call("tab_clip", tabId=1, close=True)
+
+
+@pytest.mark.anyio
+async def test_clipping_wakes_a_tab_where_that_is_allowed_and_saves_no_other_page(home, tmp_path):
+    configure(home, tmp_path)
+    browser = FakeBrowser()
+    tabs = [browser.open(f"https://a.test/{number}", status="unloaded") for number in range(2)]
+
+    def redirect(key, seconds):
+        tabs[1].update(url="https://a.test/login", status="complete")
+        return {"status": "loaded"}
+
+    async with hub_with(home, browser) as hub:
+        await hub.call("tabs_list")
+        assert (await hub.call("tab_clip", tabId=1)).startswith("Saved")
+        browser.load = lambda **_: {"status": "forbidden"}
+        assert "has not allowed it" in await hub.refusal("tab_clip", tabId=2)
+        browser.load = redirect
+        assert "moved to another page" in await hub.refusal("tab_clip", tabId=2)
+    assert len(list(tmp_path.rglob("*.md"))) == 1

@@ -149,7 +149,11 @@ async def test_a_tab_that_fails_to_reopen_is_reported_and_can_be_tried_again(hom
     async with hub_with(home, browser) as hub:
         await hub.call("tabs_list")
         await hub.call("tabs_close", tabIds=[1])
-        browser.restore = lambda window, **_: {"window": window, "errors": ["No such container"]}
+        browser.restore = lambda window, **_: {
+            "window": window,
+            "errors": ["No such container"],
+            "groups": [None],
+        }
         assert "restored: 0 of 1\n1 not restored: chromium: No such container" in await hub.call("undo_close")
         del browser.restore
         assert "restored: 1 of 1" in await hub.call("undo_close")

@@ -302,9 +302,9 @@ def test_a_thread_keeps_its_comments():
 @pytest.mark.parametrize(
     ("html", "cause"),
     [
-        (f'<article>{BODY}<div hidden="true" data-folded="3000"></div></article>', "folded away"),
+        (f'<article>{BODY}<div hidden="true">{BODY.replace("river", "tide")}</div></article>', "folded away"),
         ('<p>A viewer.</p><iframe src="https://a.test/" data-area="0.9"></iframe>', "frame or canvas"),
-        (f'<div>{BODY}</div><div class="promo">{BODY * 2}</div>', "left out"),
+        (f'<main>{BODY}</main><div class="promo">{BODY * 2}</div>', "left out"),
         (
             f"<div>{BODY}</div><div><p>{'Other words, ' * 20}</p>{'<p><a href=x>A link</a></p>' * 50}</div>",
             "% of",

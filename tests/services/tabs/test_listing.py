@@ -37,7 +37,7 @@ async def test_a_row_shows_a_clean_url_and_only_the_flags_that_hold(home):
         ("www.amazon.de/dp/B01/ref=sr_1_3?qid=1&th=1&pd_rd_w=2", "amazon.de/dp/B01?th=1"),
         ("youtu.be/abc?si=1&t=90", "youtu.be/abc?t=90"),
         ("google.example.com/ref=a?source=1&ei=2", "google.example.com/ref=a?source=1&ei=2"),
-        (f"a.test/in?state={'aB3-' * 30}&next=home", "a.test/in?state=aB3-aB3-aB3-…&next=home"),
+        (f"a.test/in?state={'aB3-' * 30}&next=home", "a.test/in?state=REDACTED&next=home"),
         (f"a.test/?q={'%E6%BC%A2' * 20}", f"a.test?q={'%E6%BC%A2' * 20}"),
     ],
 )

@@ -1,14 +1,20 @@
-"""Which parts of an address are secrets."""
+"""Which parts of an address an agent sees, and which a note keeps."""
 
+import random
+import uuid
 from urllib.parse import quote
 
 import pytest
 
-from elbowroom.services.tabs.privacy.masking import MASK, mask_address, mask_text, mask_title
+from elbowroom.services.tabs.privacy.masking import mask_address, mask_text, mask_title
+from elbowroom.services.toolkit.gate import MASK
+from tests.support.credentials import HEX, PLAIN, made_up_credentials
 
 RANDOM = "Zk3vQ9xT1mB7wLp2Rj8Hc5Ny"
+HASH = "9f86d081884c7d659a2feaa0c55ad015"
 
 
+@pytest.mark.parametrize("reader", ["agent", "user"])
 @pytest.mark.parametrize(
     ("template", "secret"),
     [
@@ -16,27 +22,24 @@ RANDOM = "Zk3vQ9xT1mB7wLp2Rj8Hc5Ny"
         ("https://a.test/#access_token=$&token_type=bearer", "abc"),
         ("https://a.test/?code=$&state=$", "xyz"),
         ("https://a.test/oauth/callback?code=$", "plainword"),
-        ("https://a.test/?password=$", "hunter2"),
-        ("https://a.test/?password=$", "a?b;c=d/e"),
+        ("https://a.test/login?p=$", "hunter2"),
+        ("https://a.test/login?p=$", "sunshine"),
+        ("https://a.test/?password=$", "/a?b;c=d/e"),
         ("https://a.test/?user%5Bpassword%5D=$", "x"),
         ("https://a.test/?API_KEY=$&apiKey=$&x-api-key=$&%74oken=$", "k"),
         ("https://a.test/f?X-Amz-Credential=$&X-Amz-Signature=$&X-Amz-Expires=60", "0a1b"),
-        ("https://a.test/?key=$", "9f86d081884c7d65"),
+        ("https://a.test/weather?q=London&appid=$", HASH),
         ("https://a.test/?key=$&auth=$", "hunter2"),
         ("https://a.test/cart;jsessionid=$", "0A1B2C"),
-        ("https://a.test/?a=1;secret=$", "x"),
         ("https://a.test/reset/$", "abc123"),
         ("https://a.test/reset/42/$", "blue-horse-71"),
         ("https://a.test/account/reset-password/$/", "550e8400-e29b-41d4-a716-446655440000"),
-        ("https://a.test/accounts/reset/MQ/$/", "c3k1xz-8f14e45fceea167a5a36dedd4bea2543"),
         ("https://a.test/#/verifyEmail/$", RANDOM),
         ("https://a.test/reset?$", RANDOM),
         ("https://a.test/reset/$", RANDOM + "=="),
-        ("https://a.test/u/$/confirm?u=$", RANDOM),
+        ("https://a.test/ical/$/basic.ics", f"private-{HASH}"),
         ("https://hooks.chat.test/services/T01/B02/$", RANDOM),
-        ("https://files.test/file/a1#$", RANDOM),
-        ("https://a.test/view/$", "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl"),
-        ("https://a.test/?blob=$", RANDOM * 4),
+        *(("https://a.test/view/$?q=$", credential) for credential in made_up_credentials()[:5]),
         ("ftp://me:$@a.test/", "p@ss"),
         ("https://$@git.test/repo", RANDOM),
         ("view-source:https://a.test/?token=$", "abc"),
@@ -44,39 +47,69 @@ RANDOM = "Zk3vQ9xT1mB7wLp2Rj8Hc5Ny"
         ("https://a.test/?next=" + quote("/reset/$", safe="$"), "abc123"),
         ("https://a.test/out/" + quote("https://me:$@b.test/?token=$&a=1", safe="$"), "abc"),
         ("https://a.test/?u=" + quote("https://b.test/?u=" + quote("/?pwd=$", safe="$"), safe="$"), "abc"),
-        ("https://a.test/?vars=" + quote('{"apiKey":"$"}', safe="$"), "abc"),
     ],
 )
-def test_a_secret_is_masked_and_the_rest_of_the_address_is_kept(template, secret):
-    masked = mask_address(template.replace("$", secret))
+def test_a_credential_is_masked_for_everyone_and_the_rest_of_the_address_is_kept(template, secret, reader):
+    masked = mask_address(template.replace("$", secret), reader)
     assert masked == template.replace("$", MASK)
-    assert mask_address(masked) == masked
+    assert mask_address(masked, reader) == masked
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        (f"https://a.test/v2/{RANDOM}", "https://a.test/v2/Zk3v…"),
+        (f"https://a.test/document/d/1{RANDOM}-x_{RANDOM}/edit", "https://a.test/document/d/1Zk3…/edit"),
+        (f"https://a.test/Plans-for-the-year-{HASH}", "https://a.test/Plans-for-the-year-9f86…"),
+        (f"https://a.test/file/a1#{RANDOM}", "https://a.test/file/a1#Zk3v…"),
+        (f"https://a.test/{HASH}.pdf", "https://a.test/9f86….pdf"),
+        ("https://a.test/j/81234567890", "https://a.test/j/812…"),
+        ("https://a.test/xqd-fkzr-wjp", "https://a.test/xqd-…"),
+        (f"https://a.test/open?id={RANDOM}&page=2", f"https://a.test/open?id={MASK}&page=2"),
+        ("https://a.test/?w=hunter2&n=481516", f"https://a.test/?w={MASK}&n={MASK}"),
+        ("https://a.test/?to=ann%40b.test&c=4111-1111-1111-1111", f"https://a.test/?to={MASK}&c={MASK}"),
+        ("https://a.test/?vars=" + quote('{"a": "b c d"}'), f"https://a.test/?vars={MASK}"),
+    ],
+)
+def test_what_is_not_plainly_harmless_is_kept_from_agents_but_stays_in_the_users_link(url, shown):
+    assert (mask_address(url), mask_address(shown), mask_address(url, "user")) == (shown, shown, url)
 
 
 @pytest.mark.parametrize(
     "url",
     [
-        "https://git.test/a/b/issues?state=open&author=me&sort_key=created_at",
-        "https://git.test/a/b/commit/9f86d081884c7d659a2feaa0c55ad015a3bf4f1b#diff-9f86d081884c7d659a2f",
-        "https://git.test/a/b/blob/main/auth/token.py#L10-L20",
-        "https://shop.test/?country_code=US&zip_code=94110&state=CA&keywords=token",
-        "https://shop.test/error?code=404",
+        "https://git.test/a/b/issues?state=open&author=me&sort_key=created_at&q=is%3Aopen+label%3Abug",
+        "https://git.test/torvalds/linux/blob/v6.1/arch/x86_64/Kconfig#L10-L20",
+        "https://shop.test/?country_code=US&state=CA&keywords=token&from=2024-05-03",
         "https://shop.test/login?country_code=US",
-        "https://video.test/watch?v=dQw4w9WgXcQ&list=PLx0sYbCqOb8TBPRdmBHs5Iftvv9TPboYG&t=90",
-        "https://docs.test/document/d/1BxiMVs0XRA5nFMdKvBdBZjgmUUqptlbs74OgvE2upms/edit#heading=h.abc",
+        "https://video.test/watch?v=dQw4w9WgXcQ&t=90s",
+        "https://youtu.be/dQw4w9WgXcQ",
+        "https://news.test/item?id=38912345",
+        "https://forum.test/questions/11227809/why-is-processing-a-sorted-array-faster?page=2",
+        "https://papers.test/abs/1706.03762v7",
         "https://blog.test/how-to-reset-your-password/2024/10-steps-that-work",
         "https://docs.test/auth/oauth2/password-reset/getting-started#Step_2",
-        "https://search.test/?q=reset+password+token&tokenizer=bert&max_tokens=50&token=",
-        "https://wiki.test/wiki/Password#%E6%BC%A2%E5%AD%97%E6%BC%A2%E5%AD%97",
+        "https://search.test/?q=rtx4090+c%2B%2B20+%22password%22&tokenizer=bert&max_tokens=50&token=",
+        "https://search.test/?q=%E6%BC%A2%E5%AD%97&hl=zh-CN",
+        "https://wiki.test/wiki/Donaudampfschifffahrt_(Begriff)#%E6%BC%A2%E5%AD%97%E6%BC%A2%E5%AD%97",
         "https://a.test/login?next=%2Fsettings%2Fprofile",
-        "https://docs.test/activation/torch.nn.ReLU.html",
-        "https://git.test/magic/tool/issues/123456",
-        "https://news.test/author/9f86d081884c7d659a2f",
+        "https://docs.test/activation/torch.nn.ReLU.html#XMLHttpRequest.getResponseHeader",
         "about:blank",
     ],
 )
 def test_an_ordinary_address_is_left_as_it_is(url):
     assert mask_address(url) == url
+
+
+@pytest.mark.parametrize("place", ["/$", "/a/$/b.json", "/?x=$", "/?q=$", "/?$", "/#$", "/?u=%2Fa%2F$"])
+def test_no_generated_id_reaches_an_agent_wherever_it_stands(place):
+    chance = random.Random(place)
+    for _ in range(40):
+        alphabets = (HEX, PLAIN, PLAIN + "-_", PLAIN.lower(), PLAIN.upper())
+        made = ["".join(chance.choices(alphabet, k=chance.randint(20, 64))) for alphabet in alphabets]
+        for secret in [*made, str(uuid.UUID(int=chance.getrandbits(128)))]:
+            shown = mask_address("https://a.test" + place.replace("$", secret))
+            assert not any(secret[start : start + 10] in shown for start in range(len(secret) - 9)), shown
 
 
 @pytest.mark.parametrize(
@@ -85,6 +118,7 @@ def test_an_ordinary_address_is_left_as_it_is(url):
         ("a.test/?password=a b&x=1", "https://a.test/?password=a%20b&x=1", f"a.test/?password={MASK}&x=1"),
         ("a.test/reset/abc123", "https://a.test/reset/abc123", f"a.test/reset/{MASK}"),
         ("Your code is 481516", "https://a.test/?otp=481516", f"Your code is {MASK}"),
+        (f"Shared as {RANDOM}", f"https://a.test/s/{RANDOM}", f"Shared as {MASK}"),
         ("Moved to b.test/?token=abc, sorry", "https://a.test/", f"Moved to b.test/?token={MASK}, sorry"),
         ("Step 1 of 12: password", "https://a.test/?token=1&pwd=password", "Step 1 of 12: password"),
     ],
@@ -93,10 +127,8 @@ def test_a_title_does_not_give_away_what_the_address_hides(title, url, masked):
     assert mask_title(title, url) == masked
 
 
-def test_addresses_in_markdown_are_masked_and_the_markup_survives():
-    text = (
-        r"[a.test/?api\_key=$](https://a.test/?token=$) and <https://a.test/reset/$>. Set token=1 and/or 2."
-    )
+def test_addresses_in_markdown_are_masked_and_the_markup_and_code_survive():
+    text = r"[a.test/?api\_key=$](https://a.test/?token=$) and <https://a.test/reset/$>. `flags&bit==0x1f3e`"
     assert mask_text(text.replace("$", "abc123")) == text.replace("$", MASK)
 
 

@@ -1,12 +1,14 @@
 """No reply or note holds a secret of an address, and no agent reaches a hidden site."""
 
+import re
 from urllib.parse import quote
 
 import pytest
 
 from elbowroom.protocol.errors import Refusal
-from elbowroom.protocol.messages.tabs import CloseTabs, GetHiddenSites, GetTabSnapshot, HideSite
+from elbowroom.protocol.messages.tabs import CloseTabs, GetTabSnapshot, HideSite
 from tests.support.backlog import ids, rows
+from tests.support.credentials import made_up_credentials, made_up_private_key
 from tests.support.fake_browser import FakeBrowser, hub_with
 
 pytestmark = pytest.mark.anyio
@@ -46,13 +48,20 @@ async def test_no_reply_or_note_holds_a_secret_and_undo_brings_back_the_real_add
     async with hub_with(home, browser) as hub:
         replies = [await hub.call("tabs_list", groupBy=by) for by in (None, "domain", "duplicate")]
         for tab in (2, 3):
-            replies += [await hub.call("tab_read", tabId=tab), await hub.call("tab_clip", tabId=tab)]
+            replies += [
+                await hub.call("tab_read", tabId=tab),
+                await hub.call("tab_clip", tabId=tab, again=True),
+            ]
         browser.read = fail(f'Cannot access contents of url "{URL}".')
         replies.append(await hub.refusal("tab_read", tabId=2))
         browser.read = lambda **_: {"url": "https://elsewhere.test/"}
         replies.append(await hub.refusal("tab_read", tabId=2))
         replies.append(await hub.call("tabs_close", tabIds=[2, 3]))
-        browser.restore = lambda window, tabs, seconds: {"window": 1, "errors": [f"Illegal URL: {URL}"] * 2}
+        browser.restore = lambda window, tabs, seconds: {
+            "window": 1,
+            "errors": [f"Illegal URL: {URL}"] * 2,
+            "groups": [None] * 2,
+        }
         replies.append(await hub.call("undo_close"))
         del browser.restore
         replies.append(await hub.call("undo_close"))
@@ -79,6 +88,7 @@ async def test_a_hidden_site_is_only_a_count_however_its_address_is_wrapped(home
         f"chrome-extension://id/suspended.html#ttl=Balance&uri={BANK}",
         f"about:reader?url={quote(BANK, safe='')}",
         f"https://archive.test/2020/{BANK}",
+        "https://shop.test/paid?from=my.bank.example&page=2",
         f"https://login.test/?next={quote('/go?to=' + quote(BANK, safe=''), safe='')}",
     ]
     shown = ["https://notbank.example", "https://bank.example.other.test", "https://a.test/bank.example"]
@@ -96,6 +106,56 @@ async def test_a_tab_that_has_its_address_only_as_its_title_is_hidden_too(home, 
     browser.open("", title="my.bank.example/account", status="loading")
     async with hub_with(home, browser) as hub:
         assert "bank" not in await hub.call("tabs_list")
+
+
+async def test_no_group_opened_page_or_redirect_gives_a_hidden_site_away(home, configure):
+    browser = FakeBrowser()
+    names = ["First National", "Bank stuff", "Recipes"]
+    browser.groups = [{"id": number, "title": name, "color": "red"} for number, name in enumerate(names)]
+    browser.open(BANK, group=0)
+    for number in range(3):
+        browser.open(f"https://a.test/{number}", group=number)
+    browser.open("about:blank", title="First National statement")
+    browser.open("data:text/html,First National statement", title="First National")
+    browser.open("https://short.test/a", title=f"Redirecting to {BANK}")
+    async with hub_with(home, browser) as hub:
+        listing = await hub.call("tabs_list")
+        assert not re.search("National|[Bb]ank", listing)
+        assert re.findall(r"group:(\w+)", listing) == ["red", "red", "Recipes"]
+        assert ids(await hub.call("tabs_list", query="national")) == []
+        assert "may have opened it" in await hub.refusal("tab_read", tabId=5)
+    assert "read" not in browser.asked
+
+
+async def test_elbowrooms_own_page_cannot_be_read_or_clipped_on_any_address(home, configure, tmp_path):
+    browser = FakeBrowser("http://tunnel.test:9000/")
+    browser.html = f'<div id="elbowroom-page"><p>Closed: {BANK}</p></div>'
+    async with hub_with(home, browser) as hub:
+        await hub.call("tabs_list")
+        for tool in ("tab_read", "tab_clip"):
+            assert "own page" in await hub.refusal(tool, tabId=1)
+    assert not any((tmp_path / "vault").iterdir())
+
+
+async def test_a_credential_in_a_pages_text_is_masked_even_where_a_reply_is_cut(home):
+    browser = FakeBrowser("https://a.test/")
+    secrets = made_up_credentials()
+    browser.html = f"<p>{'漢,'.join(secrets * 9)}</p><pre>{made_up_private_key()}</pre>"
+    async with hub_with(home, browser) as hub:
+        await hub.call("tabs_list")
+        replies = [
+            await hub.call("tab_read", tabId=1, offset=at, token_budget=300) for at in range(0, 1300, 50)
+        ]
+    assert "```\nREDACTED\n```" in replies[-1]
+    assert not [secret for secret in secrets if secret[-10:] in "".join(replies)]
+
+
+@pytest.mark.parametrize("broken", ['["a.test", "my bank"]', '["a.test"'])
+async def test_hidden_sites_stay_hidden_while_the_file_is_broken(home, configure, broken):
+    async with hub_with(home, FakeBrowser(BANK, "https://a.test/")) as hub:
+        configure(broken)
+        listing = await hub.call("tabs_list")
+        assert (ids(listing), "config.toml" in listing, "bank" in listing) == ([2], True, False)
 
 
 async def test_no_tool_acts_on_a_hidden_tab_but_the_user_can(home, configure):
@@ -153,5 +213,4 @@ async def test_changing_the_setting_keeps_the_rest_of_the_file_and_a_link_to_it(
             await hub.mesh.ask(HideSite(site, hidden))
         with pytest.raises(Refusal, match="is not a site"):
             await hub.mesh.ask(HideSite("my bank", hidden=True))
-        assert await hub.mesh.ask(GetHiddenSites()) == ("b.test",)
     assert (tmp_path / "dotfile").read_text() == before.replace("WWW.A.test", "b.test")

@@ -7,7 +7,8 @@ import time
 import pytest
 
 from elbowroom.protocol.messages.tabs import GetTabSnapshot
-from elbowroom.services.tabs.replies.sections import render_sections
+from elbowroom.protocol.views.tabs import TabBoardArguments
+from elbowroom.services.tabs.replies.sections import render_board
 from tests.support.fake_browser import FakeBrowser, hub_with
 from tests.support.tokens import real_tokens
 
@@ -83,8 +84,8 @@ async def test_every_listing_fits_its_budget_and_its_pages_add_up(home, seed):
         for budget in (60, 150, 700):
             assert real_tokens(await hub.call("tabs_list", token_budget=budget)) <= budget
 
-        sections = render_sections(await hub.mesh.ask(GetTabSnapshot()), "", "domain", count, ())["sections"]
-        assert sum(section["count"] for section in sections) == count
+        board = render_board(await hub.mesh.ask(GetTabSnapshot()), TabBoardArguments(limit=count))
+        assert sum(section.count for section in board.sections) == count
 
 
 async def test_any_close_accounts_for_every_id_and_its_undo_brings_back_what_went(home, seed):

@@ -42,7 +42,6 @@ async def test_a_suspended_tab_is_listed_matched_closed_and_reopened_as_its_page
         assert f"2  unknown  asleep  C++ notes  {PAGE}" in await hub.call("tabs_list")
         assert "keep 1  extra 2" in await hub.call("tabs_list", groupBy="duplicate")
         assert "is asleep" in await hub.refusal("tab_read", tabId=2)
-        assert "too old to unsuspend" in await hub.call("tabs_load", tabIds=[2])
         assert "closed: 1," in await hub.call("tabs_close", tabIds=[2])
         await hub.call("undo_close")
     assert [target["url"] for target in asked] == [SUSPENDED]

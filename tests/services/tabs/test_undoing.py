@@ -120,7 +120,7 @@ async def test_an_undo_that_was_cut_off_doubles_no_tab(home, redirected):
         if redirected:
             browser.tabs[2]["url"] = url("login")
         else:
-            browser.settle = lambda seconds: {}  # As an extension from release 0.1.0 does.
+            browser.settle = lambda seconds: {"reopened": [], "step": 10}  # It has lost its receipts.
         browser.hang_up()
 
     async with hub_with(home, browser) as hub:
@@ -132,23 +132,6 @@ async def test_an_undo_that_was_cut_off_doubles_no_tab(home, redirected):
     async with hub_with(home, browser) as hub:
         assert "restored: 3 of 3" in await hub.call("undo_close")
     assert browser.urls == [url(name) for name in ("a", "a", "login" if redirected else "b", "c", "d")]
-
-
-async def test_an_extension_from_the_first_release_reopens_ten_tabs_at_a_time(home):
-    browser = browser_with(" ".join(map(str, range(13))))
-    before, steps = browser.urls, []
-
-    def restore(window, tabs, seconds):
-        steps.append(len(tabs))
-        assert {"url", "title", "index", "pinned", "container", "group"} <= tabs[0].keys()
-        result = FakeBrowser.restore(browser, window, tabs, seconds)
-        return {"window": result["window"], "errors": result["errors"], "uncontained": 0}
-
-    browser.restore, browser.settle = restore, lambda seconds: {}
-    async with hub_with(home, browser) as hub:
-        await close(hub, *range(1, 13))
-        assert "restored: 12 of 12" in await hub.call("undo_close")
-    assert (browser.urls, steps) == (before, [10, 2])
 
 
 async def test_calling_again_for_a_slow_undo_reopens_no_older_batch(home):

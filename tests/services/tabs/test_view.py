@@ -187,36 +187,112 @@ def test_a_double_click_closes_one_tab_and_the_focus_and_the_screen_are_kept(bro
     expect(page.get_by_label("Filter tabs")).to_have_value("story")
 
 
-def test_ask_claude_copies_only_what_an_agent_would_see(home, browser, page):
+def test_a_briefing_holds_only_what_an_agent_would_see(home, browser, page):
     browser.open("https://news.test/in?token=abc123def", title="Story news.test/in?token=abc123def")
     browser.open("https://my.bank.test/statement", title="Story of my savings")
     home.config_file.write_text('[tabs]\nhide = ["bank.test"]')
     page.get_by_label("Filter tabs").fill("story")
     expect_headline(page, "9 of 11 tabs")
+    click(page.locator("#actions"), "Copy briefing")
+    expect(page.locator("#toast")).to_have_text("Copied the briefing of your tabs.")
+    from_toolbar = page.evaluate("navigator.clipboard.readText()")
     click(page, "Ask Claude")
     expect(page.locator("#ask-popover blockquote")).to_contain_text("tabs_list")
-    click(page, "Copy briefing")
+    click(page.locator("#ask-popover"), "Copy briefing")
     expect(page.locator("#toast")).to_have_text("Briefing copied.")
     home.config_file.unlink()
     briefing = page.evaluate("navigator.clipboard.readText()")
+    assert briefing == from_toolbar
     assert "matched: 8, shown: 8," in briefing
     assert "https://news.test/in?token=REDACTED" in briefing
     assert "1 tab on sites that the user hides" in briefing
     assert not re.search("abc123|bank|savings|docs.test", briefing)
 
 
-def test_clip_saves_one_note_and_leaves_the_tab_open(home, browser, page, tmp_path):
+def test_the_first_clip_asks_for_a_vault_and_a_second_asks_before_saving_again(home, browser, page, tmp_path):
     clip = row(page, "Story 1").get_by_role("button", name="Clip")
-    clip.click()
-    expect(page.locator("#toast.error")).to_contain_text("vault")
-    home.config_file.write_text(f"[tabs]\nvault = {json.dumps(str(tmp_path))}")
     clip.dblclick()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("Folder").fill(f"{tmp_path}/missing")
+    click(dialog, "Use this folder")
+    expect(dialog.get_by_role("alert")).to_contain_text("is not a folder")
+    dialog.get_by_label("Folder").fill(f" {tmp_path}/ ")
+    page.keyboard.press("Enter")
     note = tmp_path / "Clippings" / "Story 1.md"
-    expect(page.locator("#toast")).to_have_text(f"Saved {note}.")
-    home.config_file.unlink()
-    assert list(tmp_path.rglob("*.md")) == [note]
+    expect(page.locator("#toast")).to_have_text(f"Saved {note}")
+    expect(row(page, "clipped")).to_contain_text("Story 1")
+    assert f'vault = "{tmp_path}"' in home.config_file.read_text()
     assert f"source: {browser.urls[1]}\n" in note.read_text()
+
+    clip.click()
+    expect(dialog).to_contain_text(f"Already saved as {note}")
+    assert list(tmp_path.rglob("*.md")) == [note]
+    click(dialog, "Save a new note")
+    expect(page.locator("#toast")).to_contain_text("Story 1 2.md")
+    home.config_file.unlink()
     assert len(browser.tabs) == 9
+
+
+def test_clipping_a_selection_wakes_it_and_closes_only_what_was_saved_whole(home, browser, page, tmp_path):
+    home.config_file.write_text(f"[tabs]\nvault = {json.dumps(str(tmp_path))}")
+    before, read = browser.urls, browser.read
+    browser.tabs[0]["discarded"] = browser.tabs[1]["pinned"] = True
+    faults = {browser.tabs[2]["key"]: {"loading": True}, browser.tabs[3]["key"]: {"status": 503}}
+    browser.read = lambda key, **_: read(key) | faults.get(key, {})
+    expect(row(page, "asleep")).to_contain_text("Story 0")
+    page.get_by_role("article", name="news.test").get_by_label("Select all").check()
+    row(page, "Story 4").get_by_label("Select").uncheck()
+    bar = page.locator(".clip-bar")
+    expect(bar).to_contain_text("6 tabs selected")
+    click(bar, "Clip and close")
+    expect(bar).to_contain_text(
+        "Saved 5 notes, 1 of them incomplete. 1 tab could not be saved. Closed 3 tabs."
+    )
+    expect(bar.get_by_role("listitem")).to_contain_text(["pinned", "still loading", "error 503"])
+    home.config_file.unlink()
+    assert browser.urls == before[1:5] + before[7:]
+
+
+def test_a_row_goes_to_its_tab_and_asks_before_closing_one_in_use(browser, page):
+    click(page, "Go to Story 2")
+    browser.tabs[1]["pinned"] = True
+    click(row(page, "Story 0"), "Mark safe")
+    expect(row(page, "active")).to_contain_text("Story 2")
+    click(row(page, "pinned"), "Close")
+    expect(page.get_by_role("dialog")).to_contain_text("It is pinned.")
+    click(page.get_by_role("dialog"), "Close it")
+    expect_headline(page, "8 tabs")
+
+
+def test_a_broken_configuration_is_named_until_it_is_mended(home, browser, page):
+    home.config_file.write_text('[tabs]\nhide = ["docs.test"]')
+    expect(row(page, "hidden from agents")).to_have_count(2)
+    home.config_file.write_text("[tabs")
+    expect(page.locator("#tabs .caveat")).to_contain_text("The last good settings apply.")
+    expect(row(page, "hidden from agents")).to_have_count(2)
+    home.config_file.unlink()
+    expect(page.locator("#tabs .caveat")).to_have_count(0)
+    expect(row(page, "hidden from agents")).to_have_count(0)
+
+
+def test_our_own_page_cannot_be_read_and_is_reopened_with_its_token(home, daemon, browser):
+    loopback = remembered_loopback(home)
+    browser.open(address := f"http://127.0.0.1:{loopback.port}/", title="Elbowroom")
+    (own,) = ids(daemon.call("tabs_list", query="127.0.0.1"))
+    assert "own page" in daemon.refusal("tab_read", tabId=own)
+    daemon.call("tabs_close", tabIds=[own])
+    daemon.call("undo_close")
+    assert browser.urls[-1] == f"{address}#token={loopback.token}"
+    assert loopback.token not in daemon.call("tabs_list")
+
+
+def test_an_extension_of_the_first_release_is_refused_with_the_way_to_update(home, daemon, page):
+    first = FakeBrowser(
+        "https://a.test/", methods=("list", "read", "load", "close", "settle", "restore", "group")
+    )
+    with linked(home, first):
+        expect(page.locator("#tabs .empty")).to_contain_text("elbowroom extension DIR again, then reload")
+    assert first.asked == []
 
 
 def test_ten_thousand_tabs_are_counted_whole_and_drawn_in_part(home, page):

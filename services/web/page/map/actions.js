@@ -1,10 +1,11 @@
 /** The map's buttons in the toolbar: Copy briefing, and Rescan or Stop. */
 
+import { copyText } from "../shell/clipboard.js";
 import { button, fill } from "../shell/dom.js";
 import { legible } from "../shell/format.js";
 import { icon } from "../shell/icons.js";
 import { ask, exactly } from "../shell/link.js";
-import { complain, notify } from "../shell/notices.js";
+import { complain } from "../shell/notices.js";
 import { nameOf } from "../shell/paths.js";
 import { state, watch } from "../shell/state.js";
 import { map, watchMap, zoomPath } from "./model.js";
@@ -22,18 +23,9 @@ export const actions = [copy, scanButton];
 let stopped = false;
 
 /** Copies the zoomed folder's briefing to the clipboard. */
-export async function copyBriefing() {
+export function copyBriefing() {
   const name = legible(nameOf(zoomPath()));
-  const text = ask("briefing", { path: exactly(state.zoom) }).then(
-    (reply) => new Blob([reply.text], { type: "text/plain" }),
-  );
-  try {
-    // Handed over as a promise, because Safari allows a write only during the click itself.
-    await Promise.all([text, navigator.clipboard.write([new ClipboardItem({ "text/plain": text })])]);
-    notify(`Copied the briefing of ${name}.`);
-  } catch (error) {
-    complain(/** @type {Error} */ (error));
-  }
+  return copyText(ask("briefing", { path: exactly(state.zoom) }), `Copied the briefing of ${name}.`);
 }
 
 /** Returns the folder that Rescan measures, or null for the whole root. Only the map panel has a zoom. */
@@ -61,7 +53,7 @@ function render() {
     ? "Stop scanning. The map keeps what it shows now."
     : `Measure ${folderToRescan() ? "the zoomed folder" : "everything"} again. Reads only, takes as long as a scan of it, and keeps the marks.`;
   for (const action of actions) {
-    action.hidden = !map.scan;
+    action.hidden = !map.scan || state.panel === "tabs"; // That panel has a briefing of its own.
   }
 }
 

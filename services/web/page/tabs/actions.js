@@ -1,12 +1,19 @@
-/** The user's actions on tabs: mark, clip, close and reopen. The panel redraws on the event that follows each. */
+/** The user's actions on tabs: show, mark, close and reopen. The panel redraws on the event that follows each. */
 
 import { element } from "../shell/dom.js";
-import { counted, formatCount } from "../shell/format.js";
+import { formatCount } from "../shell/format.js";
 import { ask } from "../shell/link.js";
 import { complain, confirmed, notify } from "../shell/notices.js";
 
 const REASONS_SHOWN = 6;
-const REVERSIBLE = "You can reopen them for 30 days.";
+
+/**
+ * Brings a tab to the front in its browser.
+ * @param {number} id
+ */
+export function showTab(id) {
+  ask("show_tab", { id }).catch(complain);
+}
 
 /**
  * Sets the user's verdict on a tab, or clears it with null.
@@ -17,66 +24,36 @@ export function mark(id, verdict) {
   ask("mark_tabs", { ids: [id], verdict }).catch(complain);
 }
 
-/** The tabs being clipped, so that a double click makes one note. */
-const clipping = new Set();
-
-/**
- * Saves a tab as a note, and says where.
- * @param {number} id
- */
-export async function clip(id) {
-  if (clipping.has(id)) {
-    return;
-  }
-  clipping.add(id);
-  await ask("clip_tab", { id }).then(({ path, shortfall }) => {
-    notify(`Saved ${path}.${shortfall && ` The note is incomplete: ${shortfall}.`}`, Boolean(shortfall));
-  }, complain);
-  clipping.delete(id);
-}
-
 /** The tabs being closed, so that a second press does not ask again. */
 const closing = new Set();
 
 /**
- * Closes one tab, without asking.
- * @param {number} id
+ * Closes one tab. It asks first only if the tab is pinned or in use.
+ * @param {View.TabRow} row
  */
-export async function closeTab(id) {
+export async function closeTab({ id, closing: question }) {
   if (!closing.has(id)) {
     closing.add(id);
-    await close({ ids: [id] });
+    await closeIfAgreed(question, { ids: [id], force: question !== null });
     closing.delete(id);
   }
 }
 
 /**
- * Closes several tabs, but none marked keep. It asks first, unless there is one and nothing to explain.
+ * Closes several tabs, but none marked keep.
  * @param {number[]} ids
- * @param {import("./model.js").Spared} spared
+ * @param {View.CloseQuestion | null} question
  * @param {boolean} onlyCopies whether to spare a tab that has become the last copy of its page
  */
-export async function closeTabs(ids, spared, onlyCopies) {
-  const action = `Close ${counted(ids.length, "tab")}`;
-  const isPlain = ids.length === 1 && Object.keys(spared).length === 0;
-  if (isPlain || (await confirmed(`${action}?`, consequences(spared), action))) {
-    close({ ids, only_copies: onlyCopies, spare_kept: true });
-  }
-}
-
-/** @param {import("./model.js").Spared} spared */
-function consequences(spared) {
-  const staying = Object.entries(spared).map(([reason, count]) =>
-    element("p", {}, `${counted(count, "tab stays", "tabs stay")} open: ${reason.replace("spared: ", "")}.`),
-  );
-  return element("div", {}, ...staying, element("p", {}, REVERSIBLE));
+export function closeTabs(ids, question, onlyCopies) {
+  return closeIfAgreed(question, { ids, only_copies: onlyCopies, spare_kept: true });
 }
 
 /**
  * Closes the tabs that the user was shown as safe, and none that an agent has marked since.
- * @param {import("./model.js").TabListing} listing
+ * @param {View.TabBoard} board
  */
-export async function closeSafe({ safe, safe_spared: spared, safe_because: reasons }) {
+export function closeSafe({ safe, safe_closing: question, safe_because: reasons }) {
   const others = reasons.slice(REASONS_SHOWN).reduce((sum, [, count]) => sum + count, 0);
   const lines = reasons.slice(0, REASONS_SHOWN).concat(others ? [["Other reasons", others]] : []);
   const list = element(
@@ -87,16 +64,23 @@ export async function closeSafe({ safe, safe_spared: spared, safe_because: reaso
       element("dd", {}, reason || "Marked by you"),
     ]),
   );
-  const action = `Close ${counted(safe.length, "tab")}`;
-  if (await confirmed(`${action} marked safe?`, element("div", {}, list, consequences(spared)), action)) {
-    close({ ids: safe, only_safe: true });
-  }
+  return closeIfAgreed(question, { ids: safe, only_safe: true }, list);
 }
 
-/** @param {{ids: number[], only_safe?: boolean, only_copies?: boolean, spare_kept?: boolean}} request */
-function close(request) {
-  return ask("close_tabs", request).then(
-    ({ closed, left_open: leftOpen }) => report(`Closed ${counted(closed, "tab")}.`, leftOpen),
+/**
+ * @param {View.CloseQuestion | null} question null if there is nothing to ask
+ * @param {View.CloseTabsArguments} request
+ * @param {Node} [details]
+ */
+async function closeIfAgreed(question, request, details) {
+  if (question) {
+    const sentences = question.consequences.map((sentence) => element("p", {}, sentence));
+    if (!(await confirmed(question.question, element("div", {}, details, ...sentences), question.action))) {
+      return;
+    }
+  }
+  await ask("close_tabs", request).then(
+    ({ text, left_open: leftOpen }) => notify(text, Object.keys(leftOpen).length > 0),
     complain,
   );
 }
@@ -107,17 +91,8 @@ function close(request) {
  * @param {(sentence: string) => void} progress
  */
 export function reopen(batch, progress) {
-  return ask("reopen_batch", { batch }, progress).then(({ batch: { restored }, problems, uncontained }) => {
-    const moved = uncontained ? { "in no container, because theirs is gone": uncontained } : {};
-    report(`Reopened ${counted(restored, "tab")}.`, { ...problems, ...moved });
-  }, complain);
-}
-
-/**
- * @param {string} done
- * @param {Record<string, number>} exceptions how many tabs for each cause
- */
-function report(done, exceptions) {
-  const sentences = Object.entries(exceptions).map(([cause, count]) => `${counted(count, "tab")}: ${cause}.`);
-  notify([done, ...sentences].join(" "), sentences.length > 0);
+  return ask("reopen_batch", { batch }, progress).then(
+    ({ text, problems, uncontained }) => notify(text, uncontained > 0 || Object.keys(problems).length > 0),
+    complain,
+  );
 }

@@ -15,7 +15,7 @@ export function hiddenSitesButton() {
 
 /**
  * Builds the button that hides a domain. There is none for one that is hidden already, or is only a scheme.
- * @param {import("./model.js").Section} section
+ * @param {View.TabSection} section
  */
 export function hideButton({ key: site, rows }) {
   const canHide = rows.some((row) => /^https?:/.test(row.url) && !row.hidden_site);
@@ -23,9 +23,9 @@ export function hideButton({ key: site, rows }) {
   return canHide && button("Hide from agents", `With its subdomains. ${EFFECT}`, hide, { class: "quiet" });
 }
 
-/** @param {{sites: string[]}} hidden */
+/** @param {View.Sites} hidden */
 function openHiddenSites(hidden) {
-  /** @param {{sites: string[]}} now */
+  /** @param {View.Sites} now */
   function draw({ sites }) {
     fill(list, ...sites.map(drawSite));
   }
@@ -63,7 +63,7 @@ function openHiddenSites(hidden) {
   /** @type {HTMLDialogElement} */
   const dialog = element(
     "dialog",
-    { id: "hidden-sites", "aria-label": "Hidden sites", onclose: () => dialog.remove() },
+    { class: "tabs-dialog", "aria-label": "Hidden sites", onclose: () => dialog.remove() },
     element("h2", {}, "Hidden sites"),
     element("p", { class: "muted" }, `${EFFECT} Subdomains are hidden too.`),
     element("form", { onsubmit: add }, field, element("button", { class: "primary" }, "Hide")),

@@ -9,17 +9,6 @@ import { reopen } from "./actions.js";
 import { keepingFocus } from "./focus.js";
 import { whileInView } from "./model.js";
 
-/**
- * @typedef {object} Batch
- * @property {number} id
- * @property {number} closed_at
- * @property {string} author
- * @property {number} tabs
- * @property {number} restored
- * @property {string[]} titles of the first few tabs, or of all if the batch is expanded
- * @property {string[]} urls
- */
-
 const list = element("ol");
 
 /** @type {Map<number, string>} how far each batch that is reopening has got */
@@ -33,7 +22,6 @@ let drawn = "";
 export const history = element("aside", { "aria-label": "Closed tabs" }, element("h2", {}, "Closed"), list);
 
 const refresh = whileInView(async () => {
-  /** @type {{batches: Batch[]}} */
   const { batches } = await ask("closed_batches", { expanded });
   const nothing = "Tabs that you or an agent close through Elbowroom can be reopened here for 30 days.";
   // Drawing the same again would drop the user's selection of an address.
@@ -50,7 +38,7 @@ const refresh = whileInView(async () => {
   }
 });
 
-/** @param {Batch} batch */
+/** @param {View.ClosedBatch} batch */
 function drawBatch(batch) {
   const who = batch.author === "user" ? "you" : "an agent";
   const rest = batch.tabs - batch.titles.length;
@@ -99,7 +87,7 @@ function drawPage(title, url, id) {
   );
 }
 
-/** @param {Batch} batch */
+/** @param {View.ClosedBatch} batch */
 function drawReopenButton({ id, tabs, restored }) {
   if (restored === tabs || reopening.has(id)) {
     return element("span", { class: "muted" }, reopening.get(id) ?? "Reopened");

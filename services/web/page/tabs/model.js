@@ -1,58 +1,11 @@
-/**
- * The types and the state of the Tabs panel: the open tabs in sections, and the user's grouping and filter.
- */
+/** The state of the Tabs panel: the open tabs in sections, and the user's grouping, filter and selection. */
 
-import { ask, on } from "../shell/link.js";
+import { ask, Disconnected, on } from "../shell/link.js";
 import { refresher } from "../shell/refresh.js";
 import { createStore, state, watch } from "../shell/state.js";
 
 /** @typedef {"safe" | "review" | "keep"} Verdict */
-/** @typedef {Partial<Record<Verdict, number>>} VerdictCounts */
-/** @typedef {Record<string, number>} Spared how many tabs a button leaves open, by reason */
-
-/**
- * @typedef {object} TabRow
- * @property {number} id
- * @property {string} browser
- * @property {string} title
- * @property {string} url
- * @property {number | null} last_active
- * @property {string[]} flags
- * @property {string | null} group
- * @property {string | null} hidden_site the hidden site that keeps it from agents
- * @property {boolean} extra whether it is a duplicate, and not the copy to keep
- * @property {{verdict: Verdict, reason: string, author: string} | null} mark
- */
-
-/**
- * @typedef {object} Section
- * @property {string} key
- * @property {string} name
- * @property {number} count
- * @property {VerdictCounts} verdicts
- * @property {number[]} closable
- * @property {Spared} spared
- * @property {TabRow[]} rows
- */
-
-/**
- * The reply to `tab_board`.
- * @typedef {object} TabListing
- * @property {string} by the arrangement that was asked for
- * @property {string[]} browsers
- * @property {string[]} caveats
- * @property {number} total
- * @property {number} matched
- * @property {number} domains
- * @property {VerdictCounts} verdicts
- * @property {number[]} extras
- * @property {Spared} extras_spared
- * @property {number[]} safe
- * @property {Spared} safe_spared
- * @property {[reason: string, count: number][]} safe_because
- * @property {Section[]} sections
- * @property {number} more sections left out
- */
+/** @typedef {View.TabBoard["by"]} Arrangement */
 
 export const PANEL = "tabs";
 export const SECTIONS_AT_A_TIME = 60;
@@ -62,12 +15,36 @@ export const {
   update: updateView,
   watch: watchView,
 } = createStore({
-  by: sessionStorage.getItem("tabs-by") ?? "domain",
+  by: /** @type {Arrangement} */ (sessionStorage.getItem("tabs-by") ?? "domain"),
   query: sessionStorage.getItem("tabs-query") ?? "",
   limit: SECTIONS_AT_A_TIME,
   expanded: /** @type {string[]} */ ([]),
-  listing: /** @type {TabListing | null} */ (null),
+  board: /** @type {View.TabBoard | null} */ (null),
+  /** Why there is no board. */
+  failure: "",
+  selected: /** @type {Set<number>} */ (new Set()),
+  /** How far the clipping of the selected tabs has got, and then what came of it. */
+  progress: "",
+  clipped: /** @type {View.TabsClipped | null} */ (null),
 });
+
+/** Returns the selected tabs that are still on the board. */
+export function selectedIds() {
+  return view.board?.sections.flatMap(({ ids }) => ids.filter((id) => view.selected.has(id))) ?? [];
+}
+
+/**
+ * Adds tabs to the selection, or takes them out.
+ * @param {number[]} ids
+ * @param {boolean} isSelected
+ */
+export function select(ids, isSelected) {
+  const selected = new Set(view.selected);
+  for (const id of ids) {
+    selected[isSelected ? "add" : "delete"](id);
+  }
+  updateView({ selected });
+}
 
 /**
  * Runs `load` whenever tabs change, but only while they are in view: each run questions every browser.
@@ -80,17 +57,22 @@ export function whileInView(load) {
   return refresh;
 }
 
-const refreshListing = whileInView(async () => {
-  const { query, limit, expanded } = view;
-  const by = /** @type {"domain" | "duplicate" | "verdict"} */ (view.by);
-  const listing = { ...(await ask("tab_board", { by, query, limit, expanded })), by };
-  // A page that loads in the background changes nothing here, and should not move what is under the pointer.
-  if (JSON.stringify(listing) !== JSON.stringify(view.listing)) {
-    updateView({ listing });
+const refreshBoard = whileInView(async () => {
+  const { by, query, limit, expanded } = view;
+  try {
+    const board = await ask("tab_board", { by, query, limit, expanded });
+    // A page that loads in the background changes nothing here, and should not move what is under the pointer.
+    if (JSON.stringify(board) !== JSON.stringify(view.board)) {
+      updateView({ board, failure: "" });
+    }
+  } catch (error) {
+    if (!(error instanceof Disconnected)) {
+      updateView({ board: null, failure: /** @type {Error} */ (error).message });
+    }
   }
 });
 
-watchView(["by", "query", "limit", "expanded"], refreshListing);
+watchView(["by", "query", "limit", "expanded"], refreshBoard);
 
 watchView(["by", "query"], () => {
   sessionStorage.setItem("tabs-by", view.by);

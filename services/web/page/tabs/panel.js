@@ -1,19 +1,24 @@
 /** The Tabs panel: the open tabs, their verdicts, and the tabs that have been closed. */
 
-import { button, element, fill } from "../shell/dom.js";
+import { copyText } from "../shell/clipboard.js";
+import { button, element, fill, part } from "../shell/dom.js";
 import { counted, formatCount } from "../shell/format.js";
+import { icon } from "../shell/icons.js";
+import { ask } from "../shell/link.js";
 import { addPanel } from "../shell/shell.js";
-import { state } from "../shell/state.js";
+import { state, watch } from "../shell/state.js";
 import { closeSafe, closeTabs } from "./actions.js";
+import { clipBar } from "./clipping.js";
 import { keepingFocus } from "./focus.js";
 import { hiddenSitesButton } from "./hiding.js";
 import { history } from "./history.js";
 import { PANEL, SECTIONS_AT_A_TIME, updateView, view, watchView } from "./model.js";
 import { drawSection, verdictCounts } from "./sections.js";
+import { vaultButton } from "./vault.js";
 
-/** @typedef {import("./model.js").TabListing} TabListing */
+/** @typedef {import("./model.js").Arrangement} Arrangement */
 
-/** @type {Record<string, {label: string, hint: string, empty: string}>} */
+/** @type {Record<Arrangement, {label: string, hint: string, empty: string}>} */
 const ARRANGEMENTS = {
   domain: { label: "Domains", hint: "The site with the most tabs comes first.", empty: "No tabs are open." },
   duplicate: {
@@ -41,7 +46,7 @@ const filter = element("input", {
 });
 
 const choices = Object.entries(ARRANGEMENTS).map(([by, { label, hint }]) => {
-  const choice = button(label, hint, () => changeView({ by }));
+  const choice = button(label, hint, () => changeView({ by: /** @type {Arrangement} */ (by) }));
   watchView(["by"], () => {
     choice.ariaPressed = String(view.by === by);
   });
@@ -54,19 +59,20 @@ const controls = element(
   element("div", { class: "segments" }, ...choices),
   filter,
   hiddenSitesButton(),
+  vaultButton(),
   actions,
 );
 
 /**
  * Changes the grouping or the filter, and returns to the top of the list.
- * @param {{by?: string, query?: string}} choice
+ * @param {{by?: Arrangement, query?: string}} choice
  */
 function changeView(choice) {
-  updateView({ ...choice, limit: SECTIONS_AT_A_TIME, expanded: [] });
+  updateView({ ...choice, limit: SECTIONS_AT_A_TIME, expanded: [], selected: new Set() });
   sections.scrollTop = 0;
 }
 
-/** @param {TabListing} listing */
+/** @param {View.TabBoard} board */
 function drawSummary({ browsers, total, matched, domains, verdicts }) {
   const headline = (matched < total ? `${formatCount(matched)} of ` : "") + counted(total, "tab");
   fill(
@@ -77,48 +83,50 @@ function drawSummary({ browsers, total, matched, domains, verdicts }) {
   );
 }
 
-/** @param {TabListing} listing */
-function drawActions(listing) {
-  const { by, extras, extras_spared: spared, safe } = listing;
+/** @param {View.TabBoard} board */
+function drawActions(board) {
+  const { by, extras, extras_closing: question, safe } = board;
   const copies = `Close ${counted(extras.length, "extra copy", "extra copies")}`;
   fill(
     actions,
     by === "duplicate" &&
       extras.length > 0 &&
-      button(copies, "Leaves one copy of each page. Asks first.", () => closeTabs(extras, spared, true), {
+      button(copies, "Leaves one copy of each page. Asks first.", () => closeTabs(extras, question, true), {
         id: "close-copies",
       }),
     button(
       `Close the safe ones (${formatCount(safe.length)})`,
       "Asks first. You can reopen them for 30 days.",
-      () => closeSafe(listing),
+      () => closeSafe(board),
       { class: "primary", id: "close-safe", disabled: safe.length === 0 },
     ),
   );
 }
 
-/** @param {TabListing} listing */
-function drawSections(listing) {
-  const empty =
-    listing.total > 0 && listing.matched === 0 ? "No tab matches." : ARRANGEMENTS[listing.by].empty;
+/** @param {View.TabBoard} board */
+function drawSections(board) {
+  const empty = board.total > 0 && board.matched === 0 ? "No tab matches." : ARRANGEMENTS[board.by].empty;
   const showMore = () => updateView({ limit: view.limit + SECTIONS_AT_A_TIME });
   fill(
     sections,
-    ...listing.caveats.map((caveat) => element("p", { class: "caveat" }, caveat)),
-    ...listing.sections.map((section) => drawSection(section, listing)),
-    listing.sections.length === 0 && element("p", { class: "empty muted" }, empty),
-    listing.more > 0 &&
-      button(`Show more (${formatCount(listing.more)} left)`, "", showMore, { id: "more-tabs" }),
+    ...board.caveats.map((caveat) => element("p", { class: "caveat" }, caveat)),
+    ...board.sections.map((section) => drawSection(section, board)),
+    board.sections.length === 0 && element("p", { class: "empty muted" }, empty),
+    board.more > 0 &&
+      button(`Show more (${formatCount(board.more)} left)`, "", showMore, { id: "more-tabs" }),
   );
 }
 
-/** @param {TabListing} listing */
-function drawNoBrowser({ caveats }) {
+/**
+ * @param {string} title
+ * @param {string[]} caveats
+ */
+function drawNoTabs(title, caveats) {
   // The daemon's sentences put commands between backticks.
   const withCommands = (/** @type {string} */ sentence) =>
     sentence.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
   const causes = caveats.map((caveat) => element("p", { class: "muted" }, ...withCommands(caveat)));
-  const headline = element("h2", {}, "No browser is connected");
+  const headline = element("h2", {}, title);
   fill(
     sections,
     element("div", { class: "empty" }, headline, ...causes, element("p", {}, hiddenSitesButton())),
@@ -126,21 +134,34 @@ function drawNoBrowser({ caveats }) {
 }
 
 function draw() {
-  const { listing } = view;
-  summary.hidden = !listing?.browsers.length;
+  const { board } = view;
+  summary.hidden = !board?.browsers.length;
   controls.hidden = summary.hidden;
-  if (listing?.browsers.length) {
-    drawSummary(listing);
-    drawActions(listing);
-    drawSections(listing);
-  } else if (listing) {
-    drawNoBrowser(listing);
+  if (board?.browsers.length) {
+    drawSummary(board);
+    drawActions(board);
+    drawSections(board);
+  } else if (board) {
+    drawNoTabs("No browser is connected", board.caveats);
+  } else if (view.failure) {
+    drawNoTabs("The tabs cannot be listed", [view.failure]);
   }
 }
 
-const openTabs = element("div", { class: "open" }, summary, controls, sections);
+const openTabs = element("div", { class: "open" }, summary, controls, clipBar, sections);
 
-watchView(["listing"], () => keepingFocus(openTabs, draw));
+watchView(["board", "failure", "selected"], () => keepingFocus(openTabs, draw));
+
+function copyBriefing() {
+  return copyText(ask("tab_briefing", { query: view.query }), "Copied the briefing of your tabs.");
+}
+
+const briefingHint = "Copy the tabs that match the filter as an agent sees them, to paste to any AI.";
+const briefing = button([icon("copy"), "Copy briefing"], briefingHint, copyBriefing);
+part("#actions").append(briefing);
+watch(["panel"], () => {
+  briefing.hidden = state.panel !== PANEL;
+});
 
 addEventListener("keydown", (event) => {
   const isTyping = event.target instanceof HTMLInputElement;

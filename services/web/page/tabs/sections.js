@@ -6,13 +6,11 @@
 import { button, element } from "../shell/dom.js";
 import { counted, formatAge, formatCount, legible } from "../shell/format.js";
 import { icon } from "../shell/icons.js";
-
-import { clip, closeTab, closeTabs, mark } from "./actions.js";
+import { closeTab, closeTabs, mark, showTab } from "./actions.js";
+import { clipTab } from "./clipping.js";
 import { hideButton } from "./hiding.js";
-import { updateView, view } from "./model.js";
+import { select, updateView, view } from "./model.js";
 
-/** @typedef {import("./model.js").TabListing} TabListing */
-/** @typedef {import("./model.js").TabRow} TabRow */
 /** @typedef {import("./model.js").Verdict} Verdict */
 
 /** @type {Verdict[]} */
@@ -20,7 +18,7 @@ const VERDICTS = ["safe", "review", "keep"];
 
 /**
  * Builds a badge and a count for each verdict that some tab has.
- * @param {import("./model.js").VerdictCounts} verdicts
+ * @param {Record<string, number>} verdicts
  */
 export function verdictCounts(verdicts) {
   const counts = VERDICTS.filter((verdict) => verdicts[verdict]).map((verdict) =>
@@ -30,11 +28,11 @@ export function verdictCounts(verdicts) {
 }
 
 /**
- * @param {import("./model.js").Section} section
- * @param {TabListing} listing
+ * @param {View.TabSection} section
+ * @param {View.TabBoard} board
  */
-export function drawSection(section, listing) {
-  const { key, name, count, verdicts, closable, spared, rows } = section;
+export function drawSection(section, board) {
+  const { key, name, count, verdicts, ids, closable, closing, rows } = section;
   const copies = counted(closable.length, "extra copy", "extra copies");
   const share = closable.length < count ? `${formatCount(closable.length)} of ${formatCount(count)}` : "all";
   const expand = () => updateView({ expanded: [...view.expanded, key] });
@@ -44,20 +42,21 @@ export function drawSection(section, listing) {
     element(
       "header",
       {},
-      element("h3", { class: listing.by === "verdict" ? "" : "clipped" }, legible(name)),
+      selectBox(ids, `select-${key}`, "Select all"),
+      element("h3", { class: board.by === "verdict" ? "" : "clipped" }, legible(name)),
       element("span", { class: "figure muted" }, counted(count, "tab")),
       verdictCounts(verdicts),
-      listing.by === "domain" && hideButton(section),
+      board.by === "domain" && hideButton(section),
       count > 1 &&
         closable.length > 0 &&
         button(
-          listing.by === "duplicate" ? `Close ${copies}` : `Close ${share}`,
+          board.by === "duplicate" ? `Close ${copies}` : `Close ${share}`,
           "You can reopen them for 30 days.",
-          () => closeTabs(closable, spared, listing.by === "duplicate"),
+          () => closeTabs(closable, closing, board.by === "duplicate"),
           { class: "quiet", id: `close-${key}` },
         ),
     ),
-    element("ul", {}, ...rows.map((row) => drawRow(row, listing))),
+    element("ul", {}, ...rows.map((row) => drawRow(row, board))),
     count > rows.length &&
       button(`Show ${formatCount(count - rows.length)} more`, "", expand, {
         class: "quiet more",
@@ -67,8 +66,8 @@ export function drawSection(section, listing) {
 }
 
 /**
- * @param {TabRow} row
- * @param {TabListing} listing
+ * @param {View.TabRow} row
+ * @param {View.TabBoard} board
  */
 function drawRow(row, { by, browsers }) {
   const flags = [
@@ -82,13 +81,17 @@ function drawRow(row, { by, browsers }) {
   const age = row.last_active ? `Last used ${formatAge(row.last_active)} ago` : "The browser does not say";
   return element(
     "li",
-    { "data-verdict": row.mark?.verdict },
+    { "data-verdict": row.mark?.verdict, "data-asleep": row.flags.includes("asleep") },
+    selectBox([row.id], `select-tab-${row.id}`, "Select"),
     row.mark ? badge(row.mark.verdict) : element("span", { class: "badge unmarked" }),
-    element(
-      "div",
-      { class: "page" },
-      element("p", { class: "clipped", "data-hint": row.title }, row.title),
-      element("p", { class: "clipped muted", "data-hint": row.url }, row.url.replace(/^https:\/\//, "")),
+    button(
+      [
+        element("span", { class: "clipped", "data-hint": row.title }, row.title),
+        element("span", { class: "clipped muted", "data-hint": row.url }, row.url.replace(/^https:\/\//, "")),
+      ],
+      "",
+      () => showTab(row.id),
+      { class: "page", id: `show-tab-${row.id}`, "aria-label": `Go to ${row.title}` },
     ),
     by !== "verdict" && reason ? element("p", { class: "reason", "data-hint": reason }, reason) : null,
     ...flags.map((flag) => (flag ? element("span", { class: "flag clipped" }, flag) : null)),
@@ -98,12 +101,12 @@ function drawRow(row, { by, browsers }) {
       { class: "actions" },
       markButton(row, "safe", "Mark it safe to close. Closes nothing."),
       markButton(row, "keep", "Keep it: no agent can then close it or change this mark."),
-      button(icon("clip"), "Clip it: save the page as a note in your vault.", () => clip(row.id), {
+      button(icon("clip"), "Clip it: save the page as a note in your vault.", () => clipTab(row.id), {
         class: "quiet",
         id: `clip-tab-${row.id}`,
         "aria-label": "Clip",
       }),
-      button(icon("close"), "Close it. You can reopen it for 30 days.", () => closeTab(row.id), {
+      button(icon("close"), "Close it. You can reopen it for 30 days.", () => closeTab(row), {
         class: "quiet",
         id: `close-tab-${row.id}`,
         "aria-label": "Close",
@@ -114,7 +117,22 @@ function drawRow(row, { by, browsers }) {
 }
 
 /**
- * @param {TabRow} row
+ * Builds the box that selects some tabs.
+ * @param {number[]} ids
+ * @param {string} id
+ * @param {string} label
+ */
+function selectBox(ids, id, label) {
+  const { length: count } = ids.filter((one) => view.selected.has(one));
+  const onchange = () => select(ids, count < ids.length);
+  const box = element("input", { type: "checkbox", id, "aria-label": label, onchange });
+  box.checked = count === ids.length;
+  box.indeterminate = count > 0 && count < ids.length;
+  return box;
+}
+
+/**
+ * @param {View.TabRow} row
  * @param {Verdict} verdict
  * @param {string} hint
  */
@@ -134,7 +152,7 @@ function markButton(row, verdict, hint) {
 }
 
 /**
- * @param {TabRow} row
+ * @param {View.TabRow} row
  * @param {Verdict} verdict
  */
 function isMarkedByUser(row, verdict) {

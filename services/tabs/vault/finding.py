@@ -3,13 +3,14 @@
 import json
 import os
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
+from elbowroom.protocol.config import TabSettings
 from elbowroom.protocol.errors import Refusal
+from elbowroom.protocol.messages.tabs import VaultChoice
 from elbowroom.protocol.text import escape, one_line, quoted
 from elbowroom.services.host.environment import environment
-from elbowroom.services.storage.files import load_config
-from elbowroom.services.storage.home import Home
 
 # Under the home folder: Linux, its Flatpak and Snap packages, and macOS.
 _OBSIDIAN_FOLDERS = (
@@ -20,27 +21,46 @@ _OBSIDIAN_FOLDERS = (
 )
 
 
-def find_vault(home: Home, override: str | None) -> Path:
+def find_vault(settings: TabSettings, override: str | None = None) -> Path:
     """Returns the folder of the vault named `override`, or of the configured vault if that is None."""
-    folder = _configured(home) if override is None else _named(override.strip())
-    if not folder.is_dir():
-        raise Refusal(f"The vault {escape(str(folder))} is not a folder. Is its drive mounted?")
-    return folder
-
-
-def _configured(home: Home) -> Path:
-    # Read each time, so that the user can act on the refusal below without restarting anything.
-    setting = (load_config(home).tabs.vault or "").strip()
-    if not setting:
+    if override is not None:
+        return _existing(_named(override.strip()))
+    if not (settings.vault or "").strip():
         raise Refusal(
-            f"No vault is configured. Pass vault, or set vault under [tabs] in {home.config_file} "
-            f"to a folder or a vault's name. {_listed(_registered())}"
+            "No vault is chosen yet. The user can choose one in the Tabs view of `elbowroom open`, or set "
+            f"vault under [tabs] in config.toml. {_listed(_registered())}"
         )
+    return vault_at(settings.vault or "")
+
+
+def vault_at(setting: str) -> Path:
+    """Returns the folder that the user means by a path, or by the name of one of Obsidian's vaults."""
+    setting = setting.strip()
     if not _is_path_shaped(setting):
-        return _named(setting)
+        return _existing(_named(setting))
     folder = Path(os.path.expanduser(setting))
     if not folder.is_absolute():
-        raise Refusal(f"{home.config_file}: vault {quoted(setting)} must start with / or ~, or be a name.")
+        raise Refusal(f"vault: {quoted(setting)} must start with / or ~, or be a vault's name.")
+    return _existing(folder)
+
+
+def chosen_vault(settings: TabSettings) -> Path | None:
+    """Returns the configured vault, or None if there is none to be found."""
+    with suppress(Refusal):
+        return vault_at(settings.vault) if settings.vault else None
+    return None
+
+
+def vault_choice(settings: TabSettings) -> VaultChoice:
+    chosen, known = chosen_vault(settings), []
+    with suppress(Refusal):  # Any folder can still be chosen.
+        known = [str(vault) for vault in _registered() if vault.is_dir()]
+    return VaultChoice(str(chosen) if chosen else None, tuple(known))
+
+
+def _existing(folder: Path) -> Path:
+    if not os.path.isdir(folder):
+        raise Refusal(f"The vault {escape(str(folder))} is not a folder. Is its drive mounted?")
     return folder
 
 

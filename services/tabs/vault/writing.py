@@ -9,26 +9,25 @@ import re
 import secrets
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import Path, PurePath, PurePosixPath
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.tabs import Page
 from elbowroom.protocol.text import escape, one_line
 from elbowroom.services.storage.files import sync_folder
 from elbowroom.services.tabs.addresses import address_of
-from elbowroom.services.tabs.notes.folders import DEFAULT_FOLDER
-from elbowroom.services.tabs.privacy.masking import mask_for_note
+from elbowroom.services.tabs.privacy.masking import mask_for_note, mask_title, note_source
+
+DEFAULT_FOLDER = PurePosixPath("Clippings")
 
 # What some file system that a vault syncs to forbids, and what breaks an Obsidian link.
 _UNSAFE_IN_NAMES = re.compile(r'[<>:"/\\|?*#^\[\]]')
 _DEVICE_NAMES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
 _NAME_BYTES = 180
-_PASSWORD = re.compile(r"(?<=://)[^/?#]*@")
 
 
 def write_clip(vault: Path, page: Page, today: datetime.date, within: PurePath = DEFAULT_FOLDER) -> Path:
     """Saves the page as a new note in a folder of the vault, and returns its path once it is on disk."""
-    page = mask_for_note(page)
     folder = vault / within
     draft = folder / f".{secrets.token_hex(8)}.draft"
     try:
@@ -38,7 +37,7 @@ def write_clip(vault: Path, page: Page, today: datetime.date, within: PurePath =
             )
         folder.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as file:
-            file.write(compose_note(page, today).encode())
+            file.write(compose_note(mask_for_note(page), today).encode())
             file.flush()
             os.fsync(file.fileno())
         note = next(folder / name for name in _names(page) if _publish(draft, folder / name))
@@ -58,7 +57,7 @@ def compose_note(page: Page, today: datetime.date) -> str:
 
     properties = {
         "title": page.title,
-        "source": _PASSWORD.sub("", page.url, count=1),
+        "source": note_source(page.url),
         "author": page.author,
         "published": page.published,
         "created": today,
@@ -73,7 +72,9 @@ def compose_note(page: Page, today: datetime.date) -> str:
 
 def _names(page: Page) -> Iterator[str]:
     """Yields file names for the note without end: `Title.md`, `Title 2.md`, and so on."""
-    stem = _safe_stem(page.title) or _safe_stem(address_of(page.url).domain) or "Untitled"
+    # An agent is told the name, so it is made of the title as an agent sees it.
+    title = mask_title(page.title, page.url)
+    stem = _safe_stem(title) or _safe_stem(address_of(page.url).domain) or "Untitled"
     yield f"{stem}.md"
     yield from (f"{stem} {number}.md" for number in itertools.count(2))
 

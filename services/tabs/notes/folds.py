@@ -1,0 +1,100 @@
+"""Unfolds the text that a reader could open with a click, as behind "Read more" or in an accordion.
+
+Hidden text with nothing to open it stays hidden, since no reader was meant to see it. completeness.py then
+counts it as missing.
+"""
+
+import re
+from itertools import islice
+
+from bs4 import Tag
+
+from elbowroom.services.tabs.notes.elements import attribute, elements_in, text_of
+from elbowroom.services.tabs.notes.weights import Weights
+
+_MORE = re.compile(
+    r"\W*((read|show|see|view|load|continue)( (the )?(more|less|all|reading|full \w+|rest))"
+    r"|more|less|expand)\W*",
+    re.IGNORECASE,
+)
+# An opener stands within this many elements of its fold, or of one of the fold's nearest wrappers.
+_NEIGHBOURS = 2
+_WRAPPERS = 2
+_SEARCHED_NODES = 50
+# An accordion's question.
+_OPENER_LENGTH = 300
+
+
+def unfold(page: Tag) -> None:
+    """Shows each hidden element that has an opener, unless it is a menu or repeats what is shown."""
+    folds = [element for element in elements_in(page) if element.has_attr("hidden")]
+    if not folds:
+        return
+    weights = Weights(page)
+    # Some scripts hide the whole page while they prepare it.
+    is_blank = weights[page].text == 0
+    shown = {text_of(element) for element in elements_in(page) if weights[element].own_prose}
+    controls = {
+        target: control
+        for control in elements_in(page)
+        for target in attribute(control, "data-control").split()
+    }
+    openers = _Openers()
+    for fold in folds:
+        opener = controls.get(attribute(fold, "id")) or openers.beside(fold)
+        if (is_blank or opener) and text_of(fold) not in shown and not _is_mostly_links(fold):
+            del fold["hidden"]
+            if opener and opener.name == "button":
+                opener.name = "span" if opener.find_parent(["p", "h2", "h3", "h4", "h5"]) else "div"
+    for opener in openers.found:
+        if _MORE.fullmatch(text_of(opener)):
+            opener.extract()
+
+
+class _Openers:
+    """Finds the controls beside folds. A run of hidden siblings shares one, which is looked for once."""
+
+    def __init__(self) -> None:
+        self.found: list[Tag] = []
+        self._of_fold: dict[int, Tag | None] = {}
+
+    def beside(self, fold: Tag) -> Tag | None:
+        before = fold.find_previous_sibling()
+        if id(before) in self._of_fold:
+            opener = self._of_fold[id(before)]
+        else:
+            opener = _opener_near(fold)
+            self.found += [opener] if opener else []
+        self._of_fold[id(fold)] = opener
+        return opener
+
+
+def _opener_near(fold: Tag) -> Tag | None:
+    """Returns a control nearby that offers more, or else one that stands alone beside the fold."""
+    holders = [fold, *islice(fold.parents, _WRAPPERS)]
+    near = (one for holder in holders for one in _neighbours(holder, _NEIGHBOURS))
+    controls = (control for one in near for control in _controls_in(one))
+    if saying_more := next((one for one in controls if _MORE.fullmatch(text_of(one))), None):
+        return saying_more
+    for neighbour in (one for holder in holders[:2] for one in _neighbours(holder, 1)):
+        for control in _controls_in(neighbour):
+            is_alone = 0 < len(label := text_of(control)) < _OPENER_LENGTH and label == text_of(neighbour)
+            if is_alone and (control.name == "button" or control.has_attr("data-control")):
+                return control
+    return None
+
+
+def _neighbours(element: Tag, count: int) -> list[Tag]:
+    """Returns the nearest elements that are shown on either side, those before first."""
+    sides = (element.previous_siblings, element.next_siblings)
+    shown = ((one for one in side if isinstance(one, Tag) and not one.has_attr("hidden")) for side in sides)
+    return [one for side in shown for one in islice(side, count)]
+
+
+def _controls_in(element: Tag) -> list[Tag]:
+    inside = [one for one in islice(element.descendants, _SEARCHED_NODES) if isinstance(one, Tag)]
+    return [one for one in [element, *inside] if one.name in ("a", "button") or one.has_attr("data-control")]
+
+
+def _is_mostly_links(fold: Tag) -> bool:
+    return sum(len(text_of(link)) for link in fold.find_all("a")) > 0.6 * len(text_of(fold))

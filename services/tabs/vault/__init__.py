@@ -1,0 +1,1 @@
+"""Finds the user's vault, knows which pages it holds, and saves new notes in it."""

@@ -1,0 +1,119 @@
+"""Whole pages, captured in Chromium: each note holds all of its page's prose, or says that it does not."""
+
+import pytest
+
+from elbowroom.services.tabs.notes.markdown import convert_page
+from tests.support.capture import capturing
+
+SHOWN = [
+    f"Paragraph {number} tells how the kiln is loaded, fired and left to cool overnight."
+    for number in range(4)
+]
+REST = [
+    f"Part {number} explains why a glaze crawls when the bisque was dusty or still damp."
+    for number in range(8)
+]
+DISHES = ["Duck confit 24", "Leek tart 11", "Plum sorbet 7"]
+LINKS = [f"<a href=/x>{dish}</a>" for dish in DISHES]
+
+
+def each(tag, texts, attributes=""):
+    return "".join(f"<{tag} {attributes}>{text}</{tag}>" for text in texts)
+
+
+INTRO = f"<h1>Kilns</h1>{each('p', SHOWN)}"
+PROSE = each("p", REST)
+MORE = "<button>Read more</button>"
+ACCORDION = "".join(
+    f'<div class="accordion-item"><h2 class="accordion-header"><button class="accordion-button collapsed" '
+    f'data-bs-target="#a{number}">Question {number}</button></h2><div id="a{number}" '
+    f'class="accordion-collapse collapse"><div class="accordion-body">{answer}</div></div></div>'
+    for number, answer in enumerate(REST)
+)
+TABS = each("div", [f'<a href="#{name}">{name}</a>' for name in ("one", "two")])
+
+
+@pytest.fixture(scope="module")
+def convert():
+    with capturing() as capture:
+        yield lambda body: convert_page(capture(f"<style>.collapse {{ display: none }}</style>{body}"))
+
+
+@pytest.mark.parametrize("wrapper", ["<article>$</article>", "<main><div>$</div></main>", "$"])
+@pytest.mark.parametrize(
+    ("html", "wanted"),
+    [
+        (f'<p>And so<span style="display: none"> {" ".join(REST)}</span></p>{MORE}', REST),
+        (each("p", REST, "hidden") + MORE, REST),
+        (f"<ol hidden>{each('li', REST)}</ol><a href='#'>Weiterlesen</a>", REST),
+        (
+            f'<button aria-controls="r">More</button><div id="r" class="read-more" hidden>{PROSE}</div>',
+            REST,
+        ),
+        (f'<div style="visibility: hidden">{each("p", REST)}</div>{MORE}', REST),
+        (f"<details><summary>Why?</summary>{each('p', REST)}</details>", ["Why?", *REST]),
+        (ACCORDION, [*(f"Question {number}" for number in range(8)), *REST]),
+        (f'{TABS}<p id="one">{REST[0]}</p><div id="two" hidden>{each("p", REST[1:])}</div>', REST),
+        (f'<section class="recommendations"><h2>Advice</h2>{each("p", REST[:2])}</section>', REST[:2]),
+        (f'<div id="cookies"><ul>{each("li", DISHES)}</ul><p>{REST[0]}</p></div>', [*DISHES, REST[0]]),
+        (f'<div class="menu"><ul>{each("li", DISHES)}</ul></div>', DISHES),
+        (f'<div class="comments"><h2>Comments in code</h2>{each("p", REST[:2])}</div>', REST[:2]),
+        (f"<aside>{each('p', REST[:2])}</aside><p>{REST[2]}</p>", REST[:3]),
+    ],
+    ids=range(13),
+)
+def test_text_that_is_folded_or_named_like_clutter_goes_into_the_note(convert, wrapper, html, wanted):
+    page = convert(f"<nav><a href='/'>Home</a></nav>{wrapper.replace('$', INTRO + html)}")
+    assert [text for text in [*SHOWN, *wanted] if text not in page.markdown] == []
+    assert (page.shortfall, "Read more" in page.markdown, "Home" in page.markdown) == ("", False, False)
+
+
+@pytest.mark.parametrize(
+    "style", ["body { visibility: hidden }", "html { display: none }", "div { opacity: 0 }"]
+)
+def test_a_page_that_a_script_has_yet_to_reveal_is_saved_whole(convert, style):
+    page = convert(f"<style>{style}</style><div>{INTRO}</div>")
+    assert (page.markdown, page.shortfall) == ("\n\n".join(["# Kilns", *SHOWN]), "")
+
+
+@pytest.mark.parametrize("attributes", ["hidden", 'class="promo" hidden', 'style="opacity: 0"'])
+def test_hidden_text_that_nothing_opens_is_not_shown_but_keeps_the_tab_open(convert, attributes):
+    page = convert(f"<article>{INTRO}<div {attributes}>{each('p', REST)}</div></article>")
+    assert "glaze" not in page.markdown
+    assert "folded away or hidden" in page.shortfall
+
+
+@pytest.mark.parametrize(
+    "clutter",
+    [
+        f'<div class="menu">{"".join(LINKS)}</div>',
+        '<div id="cookies">We use cookies to remember your choices and to measure how this site is used, '
+        "as our policy explains at some length.</div>",
+        f"<button>Sections</button><ul hidden>{each('li', LINKS)}</ul>",
+        f'<button>Settings</button><div role="dialog" hidden>{each("p", REST[:2])}</div>',
+        f"{MORE}<div hidden>{each('p', SHOWN[:1])}</div>",
+    ],
+    ids=range(5),
+)
+def test_what_is_shown_to_be_clutter_is_left_out_and_the_tab_can_close(convert, clutter):
+    page = convert(f"<article>{INTRO}{clutter}</article>")
+    assert page.markdown.removesuffix("\n\nSettings") == "\n\n".join(["# Kilns", *SHOWN])
+    assert page.shortfall == ""
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        ("<pre>2<sup>31</sup> x<sub>i+1</sub></pre>", "```\n2^31 x_(i+1)\n```"),
+        ("<ol reversed><li>b</li><li>a</li></ol>", "- 2\\. b\n- 1\\. a"),
+        ("<ol type=a><li>x</li><li>y</li></ol>", "- a. x\n- b. y"),
+        ('<ol start=4 style="list-style: upper-roman"><li>x</li></ol>', "- IV. x"),
+        ("<ruby>漢字<rp>（</rp><rt>かんじ</rt><rp>）</rp></ruby>です", "漢字(かんじ)です"),
+        ("<strong>注意：</strong>窑温", "<strong>注意：</strong>窑温"),
+        ("<code>$= dv.run()</code> <code>= this.a</code>", "\\$\\= dv\\.run\\(\\) \\= this\\.a"),
+        ("<pre>=SUM(A1) &lt; 2</pre>", "<pre>=SUM(A1) &lt; 2</pre>"),
+        ("<h1> </h1><p>Text</p>", "Text"),
+    ],
+)
+def test_the_note_says_what_the_page_shows_and_runs_nothing(convert, html, markdown):
+    assert convert(html).markdown == markdown
