@@ -9,7 +9,7 @@ import anyio
 from attrs import evolve
 
 from elbowroom.protocol.errors import Refusal
-from elbowroom.protocol.messages.disk import Scan, ScanFolder
+from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.messages.duplicates import (
     DuplicatesChanged,
     DuplicateSet,
@@ -19,7 +19,6 @@ from elbowroom.protocol.messages.duplicates import (
     StopDuplicates,
 )
 from elbowroom.protocol.messages.verdicts import GetMarks
-from elbowroom.protocol.tree.terms import LARGE_FILE
 from elbowroom.protocol.wire import Json
 from elbowroom.services.duplicates.fingerprint import Fingerprint
 from elbowroom.services.duplicates.register import Register
@@ -45,14 +44,14 @@ class _Query(NamedTuple):
 
 
 class _SearchRun:
-    """One search, running or ended, with the time that tells its scan from the root's others."""
+    """One search, running or ended, with the times that tell its scan and its tree from the root's others."""
 
-    def __init__(self, dated: float) -> None:
-        self.dated = dated
+    def __init__(self, scan: Scan) -> None:
+        self.dated, self.changed = scan.dated, scan.changed
         self.search: DuplicateSearch | None = None
         self.outcome: SearchResult | Refusal = SearchResult(time.time())
         self.fingerprint: Fingerprint | None = None
-        """While this matches the disk, a search of the same scan would have the same outcome."""
+        """While this matches the disk, a search of the same tree would have the same outcome."""
         self.ended_at = math.inf
         self.ended = anyio.Event()
         self.wanted = anyio.CancelScope()
@@ -80,7 +79,7 @@ class _SearchRun:
 
     async def take_over(self, earlier: "_SearchRun") -> bool:
         """Adopts the outcome of an earlier run if none of its files has changed, and says whether it did."""
-        fingerprint = earlier.fingerprint if earlier.dated == self.dated else None
+        fingerprint = earlier.fingerprint if earlier.changed == self.changed else None
         if not fingerprint or not await anyio.to_thread.run_sync(fingerprint.matches_disk):
             return False
         self.outcome = evolve(earlier.result(), started=self.result().started, bytes_read=0)
@@ -130,7 +129,7 @@ class DuplicateFinder(Actor):
         if run is None or not run.answers(request):
             if earlier:
                 earlier.wanted.cancel()
-            run = _SearchRun(request.scan.dated)
+            run = _SearchRun(request.scan)
             self.tasks.start_soon(self._carry_out, query, run, request.scan, earlier)
         self._runs[query] = run
         if len(self._runs) > _MOST_SEARCHES:
@@ -156,15 +155,12 @@ class DuplicateFinder(Actor):
         self._mesh.publish(DuplicatesChanged(query.root))
 
     async def _search(self, query: _Query, run: _SearchRun, scan: Scan) -> None:
-        if query.min_size < LARGE_FILE:
-            scan = await self._mesh.ask(ScanFolder(query.path, query.min_size, scan.cross_mounts))
         run.search = DuplicateSearch(scan, query.path, query.min_size, self._cache_path, run.result().started)
         try:
             await anyio.to_thread.run_sync(run.search.run, abandon_on_cancel=True)
         finally:
             run.search.stop()
-        if query.min_size >= LARGE_FILE:  # Another walk for small files may find new ones.
-            run.fingerprint = run.search.fingerprint()
+        run.fingerprint = run.search.fingerprint()
 
     async def _record(self, query: _Query, result: SearchResult) -> None:
         if not self._mesh.serves(GetMarks):

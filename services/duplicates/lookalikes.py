@@ -32,11 +32,19 @@ def lookalike_groups(tree: Tree, top: int, min_size: int) -> list[LookalikeGroup
 
 
 def files_from(tree: Tree, top: int, min_size: int) -> Column:
-    """Returns the entries of the files of at least this length. Each name of a hard-linked file is there."""
-    rows = tree.entries_in(tree.subtree(top))
-    entries = tree.walk.entries[rows]
-    long_enough = (entries["kind"] == EntryKind.FILE) & (entries["apparent"] >= min_size)
-    return np.flatnonzero(long_enough) + int(rows.start)
+    """Returns the regular files of at least this length. Each name of a hard-linked file is there."""
+    entries, folders = len(tree.walk.entries), tree.subtree(top)
+    if min_size >= LARGE_FILE:  # They are all entries, so the small files need not be listed.
+        rows = tree.entries_in(folders)
+        files = np.flatnonzero(tree.walk.entries["kind"][rows] == EntryKind.FILE) + int(rows.start)
+    else:
+        files = tree.files_in(folders)
+        small = files[files >= entries]
+        files = np.concatenate(
+            (files[files < entries], small[tree.small.rows["is_regular"][small - entries] > 0])
+        )
+    long_enough: Column = files[tree.column("apparent", files) >= min_size]
+    return long_enough
 
 
 def wholly_scanned(tree: Tree) -> Column:
@@ -48,9 +56,12 @@ def wholly_scanned(tree: Tree) -> Column:
 
 
 def _file_groups(tree: Tree, top: int, min_size: int) -> Iterator[LookalikeGroup]:
-    files, lengths = files_from(tree, top, min_size), tree.walk.entries["apparent"]
-    for group in _with_equal_keys(files, lengths[files]):
-        yield LookalikeGroup(int(lengths[group[0]]), list(map(tree.place_of_entry, group)))
+    files = files_from(tree, top, min_size)
+    lengths, folders = tree.column("apparent", files), tree.column("folder", files)
+    for group in _with_equal_keys(np.arange(len(files)), lengths):
+        yield LookalikeGroup(
+            int(lengths[group[0]]), list(map(Place, folders[group].tolist(), files[group].tolist()))
+        )
 
 
 def _folder_groups(tree: Tree, top: int, min_size: int) -> list[LookalikeGroup]:

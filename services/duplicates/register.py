@@ -1,14 +1,14 @@
 """The sets that searches have found. They are stored, so that a later removal knows a copy for what it is."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Set
 from pathlib import Path
 
 from attrs import frozen
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.duplicates import DuplicateSet, SearchResult
-from elbowroom.protocol.paths import contains_path
+from elbowroom.protocol.paths import contains_path, lineage
 from elbowroom.services.storage.files import read_record, write_record
 
 log = logging.getLogger(__name__)
@@ -42,10 +42,10 @@ class Register:
     def under(self, root: str) -> tuple[DuplicateSet, ...]:
         return tuple(found for found in self.sets if any(contains_path(root, path) for path in found.paths))
 
-    def updated(self, result: SearchResult, folder: str, min_size: int, safe: Collection[str]) -> "Register":
+    def updated(self, result: SearchResult, folder: str, min_size: int, safe: Set[str]) -> "Register":
         """Returns the register with a search's sets in place of those that the search has outdated.
 
-        An old set stays while it alone says that a path in `safe`, which are those marked so, was a copy.
+        An old set stays while it alone says that a path on or below one that is marked `safe` was a copy.
         Otherwise the last copy could go on a mark that was made while there were others.
         """
         fresh = result.sets[:_MOST_FROM_A_SEARCH]
@@ -56,7 +56,7 @@ class Register:
             if (new := covered.get(paths[0])) and set(paths) <= set(new.paths):
                 return True
             searched = old.size >= min_size and all(contains_path(folder, path) for path in paths)
-            needed = any(path in safe and path not in covered for path in paths)
+            needed = any(path not in covered and not safe.isdisjoint(lineage(path)) for path in paths)
             return result.status == "done" and searched and not needed
 
         still_known = set(self.sets).difference(fresh)

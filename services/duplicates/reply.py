@@ -7,10 +7,11 @@ from elbowroom.protocol.marks import mark_label
 from elbowroom.protocol.messages.duplicates import Copy, SearchResult
 from elbowroom.protocol.places import shown_path
 from elbowroom.protocol.text import counted, escape
-from elbowroom.protocol.tree.measured import Place
-from elbowroom.protocol.tree.terms import LARGE_FILE, EntryKind
+from elbowroom.protocol.tree.terms import EntryKind
 from elbowroom.protocol.units import MINUTE, format_age, format_size
 from elbowroom.services.disk.replies.survey import DATA_NOTICE, Survey, columns
+from elbowroom.services.duplicates.remaining import remaining
+from elbowroom.services.duplicates.standing import Standings
 from elbowroom.services.duplicates.wording import describe_set, omissions
 from elbowroom.services.toolkit.budget import Budget, tally
 
@@ -23,7 +24,9 @@ def duplicates_report(
     survey: Survey, folder: int, min_size: int, result: SearchResult, budget: Budget
 ) -> str:
     """Returns the sets that fit the budget, with the total of all and what was not looked at."""
-    sets, amount = result.sets, survey.examiner.amount
+    is_outdated = survey.scan.changed > result.started
+    sets, amount = remaining(result.sets, survey.tree) if is_outdated else result.sets, survey.examiner.amount
+    standings = Standings(survey.scan)
     most_copies = max(_FEWEST_COPIES, budget.tokens // _TOKENS_PER_COPY)
     about = (
         f"Identical copies from {format_size(min_size)} within {survey.heading(folder)} waste "
@@ -35,7 +38,7 @@ def duplicates_report(
     def row(rank: int) -> str:
         found = sets[rank]
         lines = [columns(format_size(found.wasted), describe_set(found))]
-        lines += (f"  {_copy_line(survey, copy)}" for copy in found.keeping_order[:most_copies])
+        lines += (f"  {_copy_line(survey, standings, copy)}" for copy in found.keeping_order[:most_copies])
         if (more := len(found.copies) - most_copies) > 0:
             lines.append(f"  [+ {counted(more, 'copy', 'copies')}: raise token_budget, or narrow with path]")
         return "\n".join(lines)
@@ -49,33 +52,28 @@ def duplicates_report(
             )
         return "\n".join(lines)
 
-    return budget.noting(*_notes(survey, folder, min_size, result)).fit(len(sets), render)
+    return budget.noting(*_notes(survey, folder, result)).fit(len(sets), render)
 
 
-def _copy_line(survey: Survey, copy: Copy) -> str:
+def _copy_line(survey: Survey, standings: Standings, copy: Copy) -> str:
     """Returns a copy's path, with what speaks against removing it."""
-    tree = survey.tree
-    place = tree.find(copy.path)
-    if place:
-        shown = shown_path(tree, *place) + ("/" if place.file is None else "")
-    else:  # A small file, which the tree knows only as part of its folder.
-        relative = posixpath.relpath(copy.path, tree.root)
-        shown = escape("./" + relative if relative.startswith("~") else relative)
-    nearest = place or tree.find(posixpath.dirname(copy.path)) or Place(0)
-    findings = survey.examiner.findings
-    around = findings.surroundings(tree, nearest)
-    protected = around.protected or (place and findings.at(tree, place).protected)
-    mark = survey.marking.governing(nearest)
+    tree, place = survey.tree, standings.place(copy.path)
+    if place is None:
+        return columns(escape(posixpath.relpath(copy.path, tree.root)), "gone")
+    found, needed = survey.examiner.findings.at(tree, place), standings.of(copy.path).needed
+    target = survey.examiner.findings.surroundings(tree, place).target
+    mark = survey.marking.governing(place)
     return columns(
-        shown,
+        shown_path(tree, *place) + ("/" if place.file is None else ""),
         "shared" if copy.shared else None,
-        around.target.label if around.target else None,
-        "protected" if protected else None,
+        target.label if target else None,
+        "protected" if found.protected else None,
+        f"needed here: {needed}" if needed else None,
         mark_label(mark) if mark else None,
     )
 
 
-def _notes(survey: Survey, folder: int, min_size: int, result: SearchResult) -> list[str]:
+def _notes(survey: Survey, folder: int, result: SearchResult) -> list[str]:
     notes = omissions(result)
     if result.status != "done":
         notes[0] += " Call again for more."
@@ -91,6 +89,4 @@ def _notes(survey: Survey, folder: int, min_size: int, result: SearchResult) -> 
         notes.append(f"Not searched: {counted(snapshots, 'Btrfs snapshot')}.")
     if folder:
         notes.append("Copies outside this folder were not looked for.")
-    if min_size < LARGE_FILE:
-        notes.append("The scan does not name files under 1 MiB, so the folder was walked again for them.")
     return notes + survey.caveats(folder)

@@ -17,14 +17,13 @@ from elbowroom.protocol.messages.duplicates import Copy, DuplicateSet, SearchRes
 from elbowroom.protocol.places import resolve_folder
 from elbowroom.protocol.text import escape
 from elbowroom.protocol.tree.measured import Place
-from elbowroom.services.cleanup.finding.findings import Findings
 from elbowroom.services.cleanup.finding.inspection import findings_of
 from elbowroom.services.duplicates.cache import SETTLING_SECONDS, ReadCache
 from elbowroom.services.duplicates.files import ListedEntry, Lister, Listing, NotCompared
 from elbowroom.services.duplicates.fingerprint import Fingerprint
 from elbowroom.services.duplicates.hashing import SAMPLES, WHOLE, Hasher, HashMethod
 from elbowroom.services.duplicates.lookalikes import LookalikeGroup, lookalike_groups
-from elbowroom.services.duplicates.originals import originality_rank
+from elbowroom.services.duplicates.standing import TRASH_NAME, Standings
 from elbowroom.services.duplicates.unpacked import UnpackedFinder, archives_beside_folders
 from elbowroom.services.duplicates.waste import blocks_of, is_mostly_shared, wasted_by
 
@@ -54,7 +53,9 @@ class DuplicateSearch:
         self._scan, self._tree, self._path, self._min_size = scan, scan.tree, path, min_size
         self._cache = ReadCache(cache_path)
         self._listed = Fingerprint()
-        self._lister = Lister(lambda folder: read_at(scan.readings, folder, scan.started), self._listed.add)
+        self._lister = Lister(
+            lambda folder: read_at(scan.readings, folder, scan.started, whole=False), self._listed.add
+        )
         self._hasher = Hasher(self._cache, self._count_read, self._skip)
         self._folder_path = cache(scan.tree.path)
         self._stopping = threading.Event()
@@ -97,13 +98,14 @@ class DuplicateSearch:
             self._cache.save()
 
     @cached_property
-    def _findings(self) -> Findings:
-        return findings_of(self._scan)
+    def _standings(self) -> Standings:
+        return Standings(self._scan)
 
     def _search(self, top: int) -> None:
         tree = self._tree
-        for folder, target in self._findings.targets.items():
-            if target.is_trash and top < folder < tree.end[top] and tree.bytes[folder] >= self._min_size:
+        trashes = [folder for folder, target in findings_of(self._scan).targets.items() if target.is_trash]
+        for folder in (*trashes, *tree.walk.folder_names.numbers_of(TRASH_NAME.encode()).tolist()):
+            if top < folder < tree.end[top] and tree.bytes[folder] >= self._min_size:
                 self._left_out[tree.subtree(folder)] = True
         groups = lookalike_groups(tree, top, self._min_size)
         archives = archives_beside_folders(tree, top, self._min_size)
@@ -129,7 +131,7 @@ class DuplicateSearch:
             self._count_read(0)
             path = self._folder_path(place.folder)
             if place.file is not None:
-                path = posixpath.join(path, self._tree.walk.entry_names[place.file])
+                path = posixpath.join(path, self._tree.file_name(place.file))
             try:
                 listing = self._lister.listing(path)
                 if place.file is not None and (listing.is_folder or listing.size != group.size):
@@ -157,7 +159,8 @@ class DuplicateSearch:
 
     def _accept(self, group: list[_Lookalike]) -> None:
         """Records identical copies as a set, the likely original first, unless they share their storage."""
-        group = sorted(group, key=self._rank)
+        rank = self._standings.rank
+        group = sorted(group, key=lambda each: rank(each.listing.top.path, each.listing.written))
         first = group[0].listing
         blocks = [blocks_of(each.listing, self._lister) for each in group]
         wasted = wasted_by(blocks)
@@ -174,10 +177,6 @@ class DuplicateSearch:
                 "folders" if first.is_folder else "files", copies, first.size, len(first.files), wasted
             )
         )
-
-    def _rank(self, copy: _Lookalike) -> tuple[bool, bool, int, int, str]:
-        around = self._findings.surroundings(self._tree, copy.place)
-        return originality_rank(copy.listing.top.path, copy.listing.written, around)
 
     def _compare_archives(self, archives: Sequence[Place]) -> None:
         finder = UnpackedFinder(self._tree, self._lister, self._cache, self._count_read)

@@ -18,10 +18,13 @@ from elbowroom.services.duplicates.waste import blocks_of, freed_alone
 
 def archives_beside_folders(tree: Tree, top: int, min_size: int) -> list[Place]:
     """Returns the archives that have any folder beside them, largest first."""
-    files, entries = files_from(tree, top, min_size), tree.walk.entries
-    files = files[tree.end[entries["folder"][files]] > entries["folder"][files] + 1]
-    archives = [file for file in files.tolist() if ARCHIVE_SUFFIX.search(tree.walk.entry_names[file])]
-    return list(map(tree.place_of_entry, sorted(archives, key=lambda file: -entries["apparent"][file])))
+    files = files_from(tree, top, min_size)
+    folders = tree.column("folder", files)
+    files = files[tree.end[folders] > folders + 1]
+    largest_first = files[(-tree.column("apparent", files)).argsort(kind="stable")].tolist()
+    return [
+        tree.place_of_entry(file) for file in largest_first if ARCHIVE_SUFFIX.search(tree.file_name(file))
+    ]
 
 
 class UnpackedFinder:

@@ -10,13 +10,12 @@ from anyio.streams.memory import MemoryObjectSendStream
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import Rescan
-from elbowroom.protocol.messages.duplicates import GetDuplicates
 from elbowroom.protocol.views.removal import BatchStatus, History, Removal, Removed, Review, TrashResult
 from elbowroom.services.reclaim import journal
 from elbowroom.services.reclaim.batch import Batch
-from elbowroom.services.reclaim.copies.known import KnownCopies
+from elbowroom.services.reclaim.copies.known import known_copies
 from elbowroom.services.reclaim.copies.listing import CopyListing
-from elbowroom.services.reclaim.copies.remover import CopyKeepingRemover
+from elbowroom.services.reclaim.copies.remover import keeping_copies
 from elbowroom.services.reclaim.filesystem.space import FreeSpaceMeter
 from elbowroom.services.reclaim.last_check import LastCheck
 from elbowroom.services.reclaim.messages import (
@@ -42,6 +41,7 @@ from elbowroom.services.reclaim.planning.review import examine, review
 from elbowroom.services.reclaim.planning.store import PlanStore
 from elbowroom.services.reclaim.remnants import unfinished_deletions
 from elbowroom.services.reclaim.removers import PathRemover
+from elbowroom.services.reclaim.trash.freedesktop import warning_for
 from elbowroom.services.reclaim.trash.history import RemovalHistory
 from elbowroom.services.reclaim.trash.past import PastRemovals
 from elbowroom.services.reclaim.turns import Turn, Turns
@@ -93,15 +93,16 @@ class Reclaimer(Actor):
     async def _make_plan(self, request: MakePlan) -> Review:
         scan = request.scan
         examiner = await examine(scan, self._mesh)
-        unfinished = unfinished_deletions(await self._database.run(journal.entries))
+        entries = await self._database.run(journal.entries)
+        unfinished = unfinished_deletions(entries)
         shown = self._plans.shown_before(scan.root, request.picked)
-        sets = await self._mesh.ask(GetDuplicates(scan.root)) if self._mesh.serves(GetDuplicates) else ()
-        known = await anyio.to_thread.run_sync(KnownCopies, examiner, sets)
+        known = await known_copies(self._mesh, scan, examiner.marks, entries)
         copies = await anyio.to_thread.run_sync(
-            CopyListing, examiner, known, sets if request.duplicates else ()
+            CopyListing, examiner, known, known.sets if request.duplicates else ()
         )
         reviewed = await anyio.to_thread.run_sync(review, examiner, unfinished, shown, known, copies.items)
         notes = await anyio.to_thread.run_sync(lambda: examiner.notes)
+        notes = [*notes, *filter(None, [await anyio.to_thread.run_sync(warning_for, scan.root)])]
         managed = await anyio.to_thread.run_sync(describe_managed, examiner)
         at_most, commands = examiner.findings.may_clone, {item.path: item.command for item in managed}
         plan = self._plans.add(scan.root, (item for item, _ in reviewed), commands, at_most, time.time())
@@ -110,7 +111,7 @@ class Reclaimer(Actor):
             plan=plan.id,
             scan=scan.started,
             outdated=age_warning(scan, examiner.now),
-            notes=list(notes),
+            notes=notes,
             at_most=at_most,
             items=[offer for _, offer in reviewed],
             managed=managed,
@@ -177,12 +178,13 @@ class Reclaimer(Actor):
 
     async def _run_removal(self, request: Remove, turn: Turn) -> Removed:
         plan = request.plan
-        unfinished = unfinished_deletions(await self._database.run(journal.entries))
+        entries = await self._database.run(journal.entries)
+        unfinished = unfinished_deletions(entries)
         # If the journal cannot be written, it does not hold a batch's id, which must not pass to the next.
         number = self._last_batch = max(await self._database.run(journal.next_batch), self._last_batch + 1)
         meter = FreeSpaceMeter()
         remover = PathRemover(plan.root, LastCheck(self._mesh, request.scan, unfinished), meter)
-        guarded = CopyKeepingRemover(remover, plan, request.paths)
+        guarded = await keeping_copies(remover, request, entries, self._mesh)
         outcomes, freed = await Batch(number, request, guarded, self._plans, self._database, self._mesh).run(
             turn
         )

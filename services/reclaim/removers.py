@@ -36,6 +36,6 @@ class PathRemover:
         self._meter.watch(item.path)
         if method == "trash":
             removal.check_identity(item.path, item.contents)
-            return move_to_trash(self._root, item.path)
+            return move_to_trash(self._root, item.path, item.contents.folder_size)
         removal.delete_as_shown(self._root, item.path, item.contents, remnant_path(item.path, entry_id))
         return None

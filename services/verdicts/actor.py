@@ -151,7 +151,8 @@ class Verdicts(Actor):
 
     async def _placed(self, root: str, local: bool, scan: Scan | None) -> PlacedMarks:
         """Returns the rows that matter to a root, after updating the keeps whose folders have moved."""
-        state = self._roots[root] = self._roots.pop(root, None) or _RootState(KeepFollower(root))
+        state = self._roots.pop(root) if root in self._roots else _RootState(KeepFollower(root))
+        self._roots[root] = state
         if len(self._roots) > _MOST_ROOTS:
             del self._roots[next(iter(self._roots))]
         scan = scan if scan and local and scan.tree.root == root else None

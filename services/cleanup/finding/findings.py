@@ -52,7 +52,7 @@ class Target:
 
     @property
     def is_trash(self) -> bool:
-        return self.rule.id in ("trash", "drive-trash")
+        return self.rule.id in ("trash", "finder-trash", "drive-trash")
 
     def has_on_remote(self, protected: "ProtectedPath") -> bool:
         """Says whether a protected path in a clone is its history, or settings that are committed."""

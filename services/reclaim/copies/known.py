@@ -1,57 +1,106 @@
-"""Relates the known sets of duplicates to the items of a plan. Blocking."""
+"""Says what searches and earlier removals mean for an item: where its content stays, or that it is the last.
+
+The listing asks, and each batch asks again, since a plan may be older than both. Blocking.
+"""
 
 import os
 import posixpath
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from contextlib import suppress
+from functools import cache, cached_property
+from typing import NamedTuple
 
-from elbowroom.protocol.messages.duplicates import DuplicateSet
-from elbowroom.protocol.paths import contains_path, lineage
+import anyio
+
+from elbowroom.protocol.marks import MarkIndex, paths_above
+from elbowroom.protocol.messages.disk import Scan
+from elbowroom.protocol.messages.duplicates import Copy, DuplicateSet, GetDuplicates
+from elbowroom.protocol.messages.verdicts import Mark
+from elbowroom.protocol.paths import contains_path, lineage, outermost_paths
 from elbowroom.protocol.text import clip, escape, first_few
 from elbowroom.protocol.tree.terms import SKIPPED_KINDS
-from elbowroom.services.cleanup.finding.findings import Target
-from elbowroom.services.cleanup.judging.examiner import Examiner
-from elbowroom.services.cleanup.judging.item import Item
+from elbowroom.services.cleanup.judging.judge import Judgement
+from elbowroom.services.duplicates.standing import Standings
+from elbowroom.services.reclaim.copies.relied import relied_on
+from elbowroom.services.reclaim.journal import JournalEntry
 from elbowroom.services.reclaim.planning.plan import CopyClaim
+from elbowroom.services.runtime.mesh import Mesh
 
-_LAST_COPY = (
-    "It had identical copies, and none is left outside caches and the Trash, so it may be the last."
-    " To remove it anyway, mark it safe yourself on the page."
-)
+
+class CopyFacts(NamedTuple):
+    """What the judge is told about an item's copies, and what must be compared before it goes."""
+
+    claims: tuple[CopyClaim, ...] = ()
+    spare: bool = False
+    obstacle: str | None = None
+    cautions: tuple[str, ...] = ()
+
+
+async def known_sets(mesh: Mesh, root: str) -> tuple[DuplicateSet, ...]:
+    return await mesh.ask(GetDuplicates(root)) if mesh.serves(GetDuplicates) else ()
+
+
+async def known_copies(
+    mesh: Mesh, scan: Scan, marks: Iterable[Mark], entries: Sequence[JournalEntry]
+) -> "KnownCopies":
+    sets = await known_sets(mesh, scan.root)
+    return await anyio.to_thread.run_sync(KnownCopies, scan, marks, sets, entries)
 
 
 class KnownCopies:
-    """Says which other paths hold the content of an item, or of a part of it, as far as searches know."""
+    """Relates the known sets, and the copies that the journal relied on, to the paths of one scan."""
 
-    def __init__(self, examiner: Examiner, sets: Sequence[DuplicateSet]) -> None:
-        self._examiner, self._tree = examiner, examiner.scan.tree
+    def __init__(
+        self, scan: Scan, marks: Iterable[Mark], sets: Sequence[DuplicateSet], entries: Sequence[JournalEntry]
+    ) -> None:
+        self._scan, self._tree, self.sets = scan, scan.tree, sets
+        self._users_safe = MarkIndex(
+            mark for mark in marks if (mark.author, mark.verdict) == ("user", "safe")
+        )
+        self._relied_on = relied_on(entries, scan.tree)
         self._sets_of: dict[str, list[DuplicateSet]] = defaultdict(list)
         for found in sets:
             for copy in found.copies if found.exact else found.copies[:1]:
                 self._sets_of[copy.path].append(found)
-        self._paths = sorted(self._sets_of)
+        self._inside: dict[str, list[str]] = defaultdict(list)
+        for path in sorted({*self._sets_of, *self._relied_on}):
+            for step in paths_above(path):
+                self._inside[step].append(path)
         self._can_survive = cache(self._is_lasting)
+        self._orders: dict[int, list[Copy]] = {}  # By a set's id, since hashing it reads every copy.
 
-    def claims(self, item: Item) -> tuple[CopyClaim, ...]:
-        """Returns what must be shown to exist elsewhere before an item goes. A cache needs nothing."""
-        path = item.path
-        if not self._paths or (item.judgement.regenerates and self.target_around(path)):
-            return ()
-        if others := self._others(path, path):
-            return (CopyClaim(path, others, self._is_original(path)),)
-        inside = self._paths[bisect_left(self._paths, path + "/") : bisect_left(self._paths, path + "0")]
-        with_copies = ((part, others) for part in inside if (others := self._others(part, path)))
-        return tuple(CopyClaim(part, others, self._is_original(part)) for part, others in with_copies)
+    @cached_property
+    def standings(self) -> Standings:
+        return Standings(self._scan)
 
-    def why_last(self, item: Item) -> str | None:
-        """Objects to an agent's `safe` on a copy whose others have gone: they were likely its reason."""
-        path, mark = item.path, item.facts.mark
-        on_agents_word = mark and mark.author == "agent" and not item.facts.target
-        return (
-            _LAST_COPY if on_agents_word and path in self._sets_of and not self._others(path, path) else None
-        )
+    def facts(self, path: str, judgement: Judgement) -> CopyFacts:
+        """Returns the facts about an item, given what the judge makes of it apart from its copies."""
+        is_known = any(step in self._sets_of or step in self._relied_on for step in lineage(path))
+        if not is_known and path not in self._inside:
+            return CopyFacts()
+        is_cache = judgement.regenerates and self.standings.is_passing(path)
+        is_marked = judgement.mark is not None and judgement.mark.verdict == "safe"
+        claims: list[CopyClaim] = []
+        obstacles: list[str] = []
+        cautions: list[str] = []
+        for part in self._parts(path, is_cache):
+            others = self._others(part, path)
+            working = tuple(other for other in others if not self.standings.of(other).aside)
+            if working or (others and (is_marked or judgement.label)):
+                claims.append(CopyClaim(part, working or others, self._is_original(part)))
+            elif others:
+                obstacles.append("Its only other copies belong to backups or programs, so this one stays.")
+            elif last := self._why_last(part, path, is_target=bool(judgement.label)):
+                sentence, remedy = last
+                (obstacles if remedy else cautions).append(f"{sentence} {remedy}".rstrip())
+        spare = any(claim.path == path for claim in claims)
+        if (spare or path in self._sets_of) and (needed := self.standings.of(path).needed):
+            is_chosen = judgement.label or self._users_safe.on(path)
+            (cautions if is_chosen else obstacles).insert(
+                0, f"This copy is needed where it lies: it is {needed}."
+            )
+        return CopyFacts(tuple(claims), spare, next(iter(obstacles), None), tuple(cautions))
 
     def reason(self, path: str, claims: Sequence[CopyClaim]) -> str:
         """Returns the sentence that tells the user where an item's content stays."""
@@ -66,40 +115,91 @@ class KnownCopies:
     def shown(self, path: str) -> str:
         return clip(escape(posixpath.relpath(path, self._tree.root)), 300)
 
-    def target_around(self, path: str) -> Target | None:
-        """Returns the cache, build output or Trash that a path is or lies in."""
-        place = self._tree.find(path) or self._tree.find(posixpath.dirname(path))
-        return self._examiner.findings.surroundings(self._tree, place).target if place else None
+    def preference(self, copy: Copy) -> tuple[bool, bool, bool]:
+        """Returns a key that sorts first the copy which is best kept, by what needs it now."""
+        return self.standings.of(copy.path).preference
+
+    def _keeping_order(self, found: DuplicateSet) -> list[Copy]:
+        """Returns a set's copies with the best to keep first."""
+        if id(found) not in self._orders:
+            self._orders[id(found)] = sorted(found.keeping_order, key=self.preference)
+        return self._orders[id(found)]
+
+    def _parts(self, item: str, is_cache: bool) -> list[str]:
+        """Returns the paths of an item whose content is, or was, elsewhere too. A cache answers for none."""
+        inside = [part for part in self._inside.get(item, ()) if self.standings.place(part)]
+        if is_cache:
+            return [part for part in (item, *inside) if part in self._relied_on]
+        if self._others(item, item) or self._relied_on_since(item):
+            return [item]
+        is_passing = self.standings.is_passing
+        parts = [
+            part
+            for part in (item, *inside)
+            if part in self._relied_on
+            or (any(self._counterparts(part, item)) and (is_passing(item) or not is_passing(part)))
+        ]
+        # A part that stays as a whole covers all that is in it.
+        covered = set(outermost_paths(part for part in parts if self._others(part, item)))
+        return [part for part in parts if covered.isdisjoint(paths_above(part))]
+
+    def _why_last(self, part: str, item: str, is_target: bool) -> tuple[str, str] | None:
+        """Says that a part has no other copy left, and how the user can remove it anyway if they have not.
+
+        Only their own mark, made since the others went, shows that they mean to lose the content.
+        """
+        subject = "It" if part == item else f"It holds {self.shown(part)}, which"
+        own = self._users_safe.on(part)
+        if since := self._relied_on_since(part):
+            sentence = f"{subject} stayed when an identical copy was removed, so it may be the last."
+            is_meant = own is not None and own.made > since
+        elif is_target:  # It is listed on its own merits.
+            return None
+        else:
+            sentence = (
+                f"{subject} had identical copies, and this scan has none left outside caches and the Trash,"
+                " so it may be the last."
+            )
+            since = max(map(_last_change_around, self._counterparts(part, item)))
+            is_meant = any(mark and mark.made > since for mark in (own, self._users_safe.on(item)))
+        what = "it" if part == item else "that path"
+        return sentence, "" if is_meant else f"To remove it anyway, now mark {what} safe yourself."
+
+    def _relied_on_since(self, path: str) -> float | None:
+        return max((self._relied_on[step] for step in lineage(path) if step in self._relied_on), default=None)
 
     def _others(self, path: str, item: str) -> tuple[str, ...]:
-        """Returns the paths outside an item that could stand in for one path of it."""
-        outside = (other for other in self._counterparts(path) if not contains_path(item, other))
-        return tuple(filter(self._can_survive, dict.fromkeys(outside)))
+        """Returns the paths outside an item that could stand in for one path of it, the best first."""
+        return tuple(filter(self._can_survive, dict.fromkeys(self._counterparts(path, item))))
 
-    def _counterparts(self, path: str) -> Iterator[str]:
-        """Yields a path's copies, and its place in each copy of a folder above it."""
+    def _counterparts(self, path: str, item: str) -> Iterator[str]:
+        """Yields, outside an item, a path's copies and its place in each copy of a folder above it."""
         for member in lineage(path):
-            sets: Iterable[DuplicateSet] = self._sets_of.get(member, ())
-            for found in sets:
+            for found in self._sets_of.get(member, ()):
                 if member == path or found.kind == "folders":
-                    yield from (other.path + path[len(member) :] for other in found.keeping_order)
+                    others = (other.path + path[len(member) :] for other in self._keeping_order(found))
+                    yield from (other for other in others if not contains_path(item, other))
 
     def _is_original(self, path: str) -> bool:
         """Says whether a path is the best to keep of those that are left, in every set that names it."""
         best = {
-            next((copy.path for copy in found.keeping_order if self._can_survive(copy.path)), None)
+            next((copy.path for copy in self._keeping_order(found) if self._can_survive(copy.path)), None)
             for found in self._sets_of.get(path, ())
         }
         return best == {path}
 
     def _is_lasting(self, path: str) -> bool:
-        """Says whether a path is there, may be read, and is in no cache or Trash, which may be emptied."""
-        tree = self._tree
-        if not contains_path(tree.root, path) or not os.path.lexists(path) or self.target_around(path):
+        """Says whether a path is there and was all scanned, outside any cache or Trash."""
+        place = self.standings.place(path)
+        if place is None or not os.path.lexists(path) or self.standings.is_passing(path):
             return False
-        place = tree.find(path)
-        if place is None:  # The tree does not name a small file, but does name one that is excluded.
-            parent = tree.find(posixpath.dirname(path))
-            return parent is not None and parent.file is None and os.path.isfile(path)
-        kinds = tree.entries_of(place)["kind"]
+        kinds = self._tree.entries_of(place)["kind"]
         return not any(kind in kinds for kind in SKIPPED_KINDS)
+
+
+def _last_change_around(path: str) -> float:
+    """Returns the change time of a path or, if it has gone, of the nearest folder: it went no later."""
+    for step in lineage(path):
+        with suppress(OSError):
+            return os.lstat(step).st_ctime
+    return 0.0

@@ -26,8 +26,8 @@ class _PathSet:
 class Survivors:
     """Follows one batch. A copy that an item's removal has relied on stays for the rest of it."""
 
-    def __init__(self, plan: RemovalPlan, picked: Iterable[str]) -> None:
-        items = (plan.items[path] for path in picked if path in plan.items)
+    def __init__(self, picked: Iterable[PlanItem]) -> None:
+        items = (item for item in picked if not item.judgement.obstacle)
         self._picked = _PathSet(part.path for item in items for part in item.parts)
         self._gone, self._relied_on = _PathSet(), _PathSet()
 
@@ -54,7 +54,7 @@ def forecast(plan: RemovalPlan, paths: Iterable[str]) -> tuple[list[str], list[s
     picked = in_tree_order(paths)
     if not any(plan.items[path].claims for path in picked):
         return picked, []
-    survivors, going, staying = Survivors(plan, picked), list[str](), []
+    survivors, going, staying = Survivors(plan.items[path] for path in picked), list[str](), []
     for path in picked:
         item = plan.items[path]
         if going and contains_path(going[-1], path):

@@ -65,6 +65,12 @@ class Contents:
     members: tuple[tuple[str, "Contents"], ...] = ()
     """The path and the contents of each file, if the item is a series."""
 
+    @property
+    def folder_size(self) -> int | None:
+        """The bytes that a folder takes, with each hard-linked file counted once. It is None for a file."""
+        linked = dict(self.links[["inode", "bytes"]].tolist())
+        return self.unshared + sum(linked.values()) if self.totals.folders else None
+
     @classmethod
     def read(cls, scan: Scan, place: Place, path: str) -> "Contents":
         """Takes the fingerprint of a place that is still on the disk, or raises `OSError`. Blocking."""

@@ -1,9 +1,12 @@
 """The comparison of an item with the disk, and its deletion. Blocking."""
 
+import errno
 import os
 import posixpath
 import stat
+import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from elbowroom.native.btrfs import is_subvolume_of
 from elbowroom.native.mounts import mount_points, read_mounts
@@ -17,6 +20,12 @@ from elbowroom.services.reclaim.filesystem.traversal import MOUNTED, Visit, desc
 
 OTHER_FILES = "It has changed since the scan: it holds other files."
 PARTLY_GONE = "Part of it may be gone."
+
+# macOS answers EPERM, and not EACCES, for what its privacy settings withhold, such as the Trash.
+_FULL_DISK_ACCESS = (
+    " macOS may be withholding it. Grant Full Disk Access (System Settings, Privacy & Security) to the"
+    " program that starts Elbowroom, or use the Finder."
+)
 
 
 class Changed(Refusal):
@@ -54,10 +63,10 @@ def check_identity(name: str, shown: Contents, parent_fd: int | None = None) -> 
         raise Changed("It has changed since the scan: another has taken its place.")
 
 
-def delete(root: str, path: str) -> None:
-    """Deletes whatever is at the path."""
-    with open_parent(root, path) as top:
-        for visit in descend(top, posixpath.basename(path), unlock=True):
+def delete(root: str | None, path: str) -> None:
+    """Deletes whatever is at the path. With no root, as in the Trash, its folder is not opened."""
+    with open_parent(root, path) if root else nullcontext() as top:
+        for visit in descend(top, posixpath.basename(path) if root else path, unlock=True):
             _unlink(visit)
 
 
@@ -93,7 +102,8 @@ def cause_of(error: Exception) -> str:
         return "It, or something in it, is no longer there."
     if isinstance(error, OSError):
         where = f" ({clip(escape(str(error.filename)), 200)})" if error.filename else ""
-        return f"{escape(str(error.strerror or error))}{where}."
+        remedy = _FULL_DISK_ACCESS if sys.platform == "darwin" and error.errno == errno.EPERM else ""
+        return f"{escape(str(error.strerror or error))}{where}.{remedy}"
     return str(error)
 
 

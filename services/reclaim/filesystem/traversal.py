@@ -19,8 +19,8 @@ MOUNTED = "Another file system is mounted in it, or on the way to it."
 class Visit(NamedTuple):
     """One file or folder that `descend` has reached."""
 
-    parent_fd: int
-    """A descriptor of the entry's folder, valid until the next visit."""
+    parent_fd: int | None
+    """A descriptor of the entry's folder, valid until the next visit. Without it, `name` is absolute."""
     name: str
     status: os.stat_result
     path: str
@@ -51,20 +51,26 @@ def open_parent(root: str, path: str) -> Iterator[int]:
 
 
 def descend(
-    parent_fd: int, name: str, *, unlock: bool = False, on_enter: Callable[[Visit], None] | None = None
+    parent_fd: int | None, name: str, *, unlock: bool = False, on_enter: Callable[[Visit], None] | None = None
 ) -> Iterator[Visit]:
     """Yields `name` and all below it, each folder after its contents. Refuses at another file system.
 
-    `unlock` makes folders writable, since Go's module cache is read-only. `on_enter` is called with each
-    folder below `name` before anything in it is touched, and may raise to end the walk.
+    With no `parent_fd`, `name` is an absolute path, and the folder that holds it is never opened: macOS lets
+    no program list the Trash without Full Disk Access. `unlock` makes folders writable, since Go's module
+    cache is read-only. `on_enter` is called with each folder below `name` before anything in it is touched,
+    and may raise to end the walk.
     """
-    current = os.dup(parent_fd)
-    levels = [("", os.fstat(current), [name])]  # Each folder's path, its status, and the names to come.
-    device = levels[0][1].st_dev
+    holder = os.stat(posixpath.dirname(name) if parent_fd is None else parent_fd)
+    current = None if parent_fd is None else os.dup(parent_fd)
+    levels = [("", holder, [name])]  # Each folder's path, its status, and the names to come.
+    device = holder.st_dev
     try:
         while levels[-1][2] or len(levels) > 1:
             if not levels[-1][2]:
                 path, status, _ = levels.pop()
+                if parent_fd is None and len(levels) == 1:
+                    yield Visit(None, path, status, path)
+                    return
                 current = _step(current, "..", levels[-1][1])
                 yield Visit(current, posixpath.basename(path), status, path)
                 continue
@@ -84,14 +90,16 @@ def descend(
                 os.fchmod(current, status.st_mode | stat.S_IWUSR)
             levels.append((path, status, os.listdir(current)))
     finally:
-        os.close(current)
+        if current is not None:
+            os.close(current)
 
 
-def _step(current: int, name: str, expected: os.stat_result) -> int:
+def _step(current: int | None, name: str, expected: os.stat_result) -> int:
     """Opens a child or the parent of the folder `current`, and closes `current`."""
     following = os.open(name, _FOLDER, dir_fd=current)
     if not os.path.samestat(os.fstat(following), expected):
         os.close(following)
         raise Refusal("A folder was moved while it was being read.")
-    os.close(current)
+    if current is not None:
+        os.close(current)
     return following

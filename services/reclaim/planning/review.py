@@ -65,9 +65,10 @@ def review(
                 with suppress(Refusal, OSError):
                     check_unchanged(examiner.scan.root, path, earlier)
                     contents = evolve(contents, version=earlier.version)
-        claims = known.claims(item)
-        spare = any(claim.path == path for claim in claims)
-        item = evolve(item, facts=evolve(item.facts, spare=spare, copy_obstacle=known.why_last(item)))
+        claims, spare, obstacle, cautions = known.facts(path, item.judgement)
+        item = evolve(
+            item, facts=evolve(item.facts, spare=spare, copy_obstacle=obstacle, copy_cautions=cautions)
+        )
         project = item.facts.target.project if item.facts.target else None
         shares = examiner.shares(item.place)
         planned = PlanItem(path, item.freed, contents, item.judgement, project, shares, claims)

@@ -1,12 +1,15 @@
 """The Trash folders of https://specifications.freedesktop.org/trash/latest/, and their records. Blocking."""
 
 import itertools
+import logging
 import os
 import posixpath
 import stat
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
@@ -18,6 +21,9 @@ from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.text import escape
 from elbowroom.services.host.environment import environment
 from elbowroom.services.reclaim.filesystem.renaming import rename_exclusively
+from elbowroom.services.reclaim.trash import sizes
+
+log = logging.getLogger(__name__)
 
 DATE_FORMAT = "%Y-%m-%dT%H:%M:%S"
 _SUFFIX = ".trashinfo"
@@ -111,6 +117,25 @@ def read_info(location: str) -> TrashInfo | None:
 
 def remove_info(location: str) -> None:
     Path(_info_path(location)).unlink(missing_ok=True)
+    sizes.forget_size(location)
+
+
+def record_size(location: str, size: int) -> None:
+    sizes.record_size(location, size, _info_path(location))
+
+
+def warning_for(folder: str) -> str | None:
+    """Says that the drive of a folder has a `.Trash` which fails the specification's checks."""
+    top = _top_of(folder)
+    is_used = sys.platform != "darwin" and top != _top_of(_home_trash().path)
+    return _why_unsafe(posixpath.join(top, ".Trash")) if is_used else None
+
+
+def require_trusted(location: str) -> None:
+    """Refuses to take an item from a `.Trash` that now fails the checks: anyone may have changed it."""
+    shared = Path(location).parents[2]
+    if shared.name == ".Trash" and (why := _why_unsafe(str(shared))):
+        raise Refusal(why)
 
 
 def trash_folders(path: str) -> list[TrashFolder]:
@@ -159,15 +184,30 @@ def _home_trash() -> TrashFolder:
 
 def _drive_trashes(top: str) -> list[TrashFolder]:
     """Returns a drive's Trash folders, best first: `.Trash/UID` if that is safe, then `.Trash-UID`."""
-    own, shared = (
-        TrashFolder(posixpath.join(top, f".Trash-{os.getuid()}"), top),
-        posixpath.join(top, ".Trash"),
-    )
-    with suppress(OSError):
+    own = TrashFolder(posixpath.join(top, f".Trash-{os.getuid()}"), top)
+    shared = posixpath.join(top, ".Trash")
+    if why := _why_unsafe(shared):
+        _report(why)
+    return [own] if why or not os.path.isdir(shared) else [TrashFolder(f"{shared}/{os.getuid()}", top), own]
+
+
+def _why_unsafe(shared: str) -> str | None:
+    """Says why a drive's `.Trash`, which all its users share, must not be used."""
+    try:
         mode = os.lstat(shared).st_mode
-        if stat.S_ISDIR(mode) and mode & stat.S_ISVTX:
-            return [TrashFolder(f"{shared}/{os.getuid()}", top), own]
-    return [own]
+    except OSError:
+        return None
+    if stat.S_ISDIR(mode) and mode & stat.S_ISVTX:
+        return None
+    faults = {stat.S_IFLNK: "is a symbolic link", stat.S_IFDIR: "lacks the sticky bit (chmod +t)"}
+    fault = faults.get(stat.S_IFMT(mode), "is not a folder")
+    return f"{escape(shared)} {fault}, so it is not used as a Trash. Tell the drive's administrator."
+
+
+@lru_cache(maxsize=64)
+def _report(fault: str) -> None:
+    """Logs a fault once, and not for each item of a batch."""
+    log.warning("%s", fault)
 
 
 def _top_of(path: str) -> str:

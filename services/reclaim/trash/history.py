@@ -13,7 +13,10 @@ from elbowroom.protocol.messages.verdicts import GetMarks
 from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.text import escape
 from elbowroom.protocol.views.removal import TrashOutcome, TrashResult
+from elbowroom.services.cleanup.judging.facts import Facts
+from elbowroom.services.cleanup.judging.judge import judge
 from elbowroom.services.reclaim import journal
+from elbowroom.services.reclaim.copies.emptying import TrashedCopies
 from elbowroom.services.reclaim.filesystem import removal
 from elbowroom.services.reclaim.filesystem.space import FreeSpaceMeter
 from elbowroom.services.reclaim.journal import JournalEntry
@@ -79,31 +82,38 @@ class RemovalHistory:
         return TrashResult(outcomes, list(await run_sync(meter.read)), report)
 
     async def empty(self, request: EmptyTrash, turn: Turn) -> TrashResult:
-        entries = journal.under(request.root, await self.reconcile())
+        journal_entries = await self.reconcile()
+        entries = journal.under(request.root, journal_entries)
         if request.ids is None:
             chosen = await run_sync(lambda: list(filter(JournalEntry.in_trash, entries)))
         else:
             chosen = _with_ids(entries, request.ids, request.root)
         meter, outcomes, names_seen = FreeSpaceMeter(), [], Counter[Inode]()
+        copies = TrashedCopies(self._mesh, turn.root, journal_entries)
         for entry in chosen:
             if turn.stopping:
                 outcomes.append(_not_done(entry, Refusal(STOPPED)))
                 continue
             turn.begin(entry.path, len(chosen))
-            outcomes.append(await self._empty_one(entry, request.dry_run, meter, names_seen))
+            outcomes.append(await self._empty_one(entry, request.dry_run, meter, names_seen, copies))
             if not request.dry_run:  # The files' own link counts have dropped.
                 names_seen.clear()
         space = list(await run_sync(meter.read))
         return TrashResult(outcomes, space, emptying_report(turn.root, outcomes, request.dry_run, space))
 
     async def _empty_one(
-        self, entry: JournalEntry, dry_run: bool, meter: FreeSpaceMeter, names_seen: Counter[Inode]
+        self,
+        entry: JournalEntry,
+        dry_run: bool,
+        meter: FreeSpaceMeter,
+        names_seen: Counter[Inode],
+        copies: TrashedCopies,
     ) -> TrashOutcome:
         try:
             trashed, partly_deleted = await run_sync(_require_in_trash, entry), entry.outcome == "interrupted"
             freed = await run_sync(items.measure_untouched, trashed, entry.time, partly_deleted, names_seen)
             done = TrashOutcome(entry.id, entry.path, "emptied", freed)
-            await self._require_no_keep(entry.path, trashed.location)
+            await self._require_no_obstacle(entry, trashed.location, copies)
             if dry_run:
                 return done
             # Written first, so that what a kill leaves is never restored as if it were whole.
@@ -112,7 +122,7 @@ class RemovalHistory:
             return _not_done(entry, error, needless=entry.outcome == "emptied")
         try:
             await run_sync(meter.watch, trashed.location)
-            await run_sync(removal.delete, posixpath.dirname(trashed.location), trashed.location)
+            await run_sync(removal.delete, None, trashed.location)
         except (Refusal, OSError) as error:
             await self._record(entry, "interrupted", f"{_PARTLY_EMPTIED} {removal.cause_of(error)}")
             return _not_done(entry, error, failed=True)
@@ -120,15 +130,20 @@ class RemovalHistory:
         await self._record(entry, "emptied")
         return done
 
-    async def _require_no_keep(self, *paths: str) -> None:
-        for path in paths:
-            try:
-                marks = await self._mesh.ask(GetMarks("/", about=path))
-            except Refusal as refusal:
-                raise Refusal(f"Nothing is deleted while the marks are unknown. {refusal}") from None
-            for keep in marks:
-                if keep.verdict == "keep":
-                    raise Refusal(f"{escape(keep.path)} is marked keep.")
+    async def _require_no_obstacle(self, entry: JournalEntry, location: str, copies: TrashedCopies) -> None:
+        """Asks the judge, with the keeps around the item's old and present places, and its other copies."""
+        last_copy = await copies.why_last(entry, location)
+        try:  # The marks come last, since comparing can take minutes.
+            marks = [
+                mark
+                for path in (entry.path, location)
+                for mark in await self._mesh.ask(GetMarks("/", about=path))
+            ]
+        except Refusal as refusal:
+            raise Refusal(f"Nothing is deleted while the marks are unknown. {refusal}") from None
+        keep = next((mark for mark in marks if mark.verdict == "keep"), None)
+        if obstacle := judge(Facts(path=location, keep=keep, copy_obstacle=last_copy)).obstacle:
+            raise Refusal(f"It is, holds or lay in what is marked keep. {obstacle}" if keep else obstacle)
 
     async def _record(self, entry: JournalEntry, outcome: str, detail: str | None = None) -> None:
         try:
@@ -169,7 +184,7 @@ def _require_in_trash(entry: JournalEntry) -> Trashed:
         raise Refusal("It has been restored already.")
     if entry.method == "delete" or entry.outcome == "emptied":
         raise Refusal("It was deleted for good.")
-    raise Refusal("It is not found in the Trash.")
+    raise Refusal(entry.trashed.why_missing() if entry.trashed else "It is not found in the Trash.")
 
 
 def _check_restorable(entry: JournalEntry, waiting: Sequence[JournalEntry]) -> Trashed:

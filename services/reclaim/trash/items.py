@@ -42,6 +42,8 @@ class Trashed:
     def is_there(self) -> bool:
         try:
             status = os.lstat(self.location)
+        except PermissionError:
+            return True  # As far as is known. Whatever is tried on it will name the missing permission.
         except OSError:
             return False
         if os.path.realpath(self.location) != self.location:
@@ -50,6 +52,12 @@ class Trashed:
             return status.st_ino == self.inode
         # An inode's number is used again once it is free, and FAT gives new ones at each mount.
         return self.has_record() and (status.st_ino == self.inode or status.st_mtime == self.modified)
+
+    def why_missing(self) -> str:
+        """Says why `is_there` is false."""
+        if self.date and os.path.lexists(self.location) and not freedesktop.read_info(self.location):
+            return f"Its .trashinfo record is lost or unreadable. Look at {quoted(self.location)} yourself."
+        return "It is not found in the Trash."
 
     def has_record(self) -> bool:
         info = freedesktop.read_info(self.location)
@@ -62,7 +70,7 @@ class Trashed:
                 freedesktop.remove_info(self.location)
 
 
-def move_to_trash(root: str, path: str) -> Trashed:
+def move_to_trash(root: str, path: str, folder_size: int | None = None) -> Trashed:
     """Renames `path` into the Trash. On `Refusal` or `OSError` it has not moved, and no record is left."""
     with open_parent(root, path) as parent_fd:
         status = os.lstat(posixpath.basename(path), dir_fd=parent_fd)
@@ -76,7 +84,9 @@ def move_to_trash(root: str, path: str) -> Trashed:
             raise Refusal(f"It cannot be moved to the Trash: {error.strerror}.") from error
         trashed = Trashed(location, status.st_ino, status.st_mtime, date)
         with suppress(Refusal, OSError):  # It is safe where it is, and the journal will say where.
-            return _move_to_listed_trash(trashed, path, parent_fd)
+            trashed = _move_to_listed_trash(trashed, path, parent_fd)
+    if date and folder_size is not None:
+        freedesktop.record_size(trashed.location, folder_size)
     return trashed
 
 
@@ -98,7 +108,7 @@ def _discard_original(trashed: Trashed) -> None:
     """Deletes an item whose clone has taken over. Its record goes first, so no part is ever restored."""
     trashed.remove_record()
     with suppress(Refusal, OSError):
-        delete(posixpath.dirname(trashed.location), trashed.location)
+        delete(None, trashed.location)
 
 
 def check_restorable(path: str) -> None:
@@ -110,6 +120,7 @@ def check_restorable(path: str) -> None:
 
 def restore(trashed: Trashed, path: str) -> None:
     """Renames the item back to `path`, making the folders above it if they have gone."""
+    freedesktop.require_trusted(trashed.location)
     os.makedirs(posixpath.dirname(path), exist_ok=True)
     with open_parent(posixpath.dirname(path), path) as parent_fd:
         try:
@@ -141,25 +152,24 @@ def measure_untouched(
     """
     if any(contains_path(trashed.location, mount) for mount in mount_points()):
         raise Refusal(MOUNTED)
-    files, top = posixpath.split(trashed.location)
+    freedesktop.require_trusted(trashed.location)
     freed = 0
     spans: list[int] = []
-    with open_parent(files, trashed.location) as parent_fd:
-        for visit in descend(parent_fd, top):
-            status = visit.status
-            is_folder = stat.S_ISDIR(status.st_mode)
-            if not is_folder and status.st_nlink > 1:
-                names_seen[status.st_dev, status.st_ino] += 1
-                if names_seen[status.st_dev, status.st_ino] < status.st_nlink:
-                    continue
-            freed += allocated_bytes(status)
-            if status.st_size >= LARGE_FILE:
-                extents = extents_of(visit.name, visit.parent_fd) or ()
-                spans += span_fields(extents, 0, allocated_bytes(status), 0)
-            # Removing a file's other name moves its ctime, and an archive can set a future mtime.
-            if min(status.st_mtime, status.st_ctime) > since and not (is_folder and partly_deleted):
-                raise Refusal(
-                    f"It was written to in the Trash, in {quoted(visit.name)}."
-                    " Restore it, or delete it in your file manager."
-                )
+    for visit in descend(None, trashed.location):
+        status = visit.status
+        is_folder = stat.S_ISDIR(status.st_mode)
+        if not is_folder and status.st_nlink > 1:
+            names_seen[status.st_dev, status.st_ino] += 1
+            if names_seen[status.st_dev, status.st_ino] < status.st_nlink:
+                continue
+        freed += allocated_bytes(status)
+        if status.st_size >= LARGE_FILE:
+            extents = extents_of(visit.name, visit.parent_fd) or ()
+            spans += span_fields(extents, 0, allocated_bytes(status), 0)
+        # Removing a file's other name moves its ctime, and an archive can set a future mtime.
+        if min(status.st_mtime, status.st_ctime) > since and not (is_folder and partly_deleted):
+            raise Refusal(
+                f"It was written to in the Trash, in {quoted(posixpath.basename(visit.name))}."
+                " Restore it, or delete it in your file manager."
+            )
     return freed - unfreed_on_deleting(spans)

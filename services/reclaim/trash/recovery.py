@@ -58,7 +58,7 @@ def _identified(entry: JournalEntry, location: str, date: str) -> JournalEntry:
 
 def _after_leaving(entry: JournalEntry, trashed: Trashed) -> JournalEntry:
     """Updates an entry whose item has left the Trash, by a restore or a deletion that was not recorded."""
-    if not entry.may_be_in_trash or os.path.lexists(trashed.location):
+    if not entry.may_be_in_trash or _exists(trashed.location):
         return entry
     if not os.path.isdir(posixpath.dirname(trashed.location)):  # Its drive may be unplugged.
         return entry
@@ -68,6 +68,15 @@ def _after_leaving(entry: JournalEntry, trashed: Trashed) -> JournalEntry:
     status = os.lstat(entry.path)
     is_back = (status.st_ino, status.st_mtime) == (trashed.inode, trashed.modified)
     return evolve(entry, outcome="restored") if is_back else entry
+
+
+def _exists(path: str) -> bool:
+    """Says whether a path exists. Unlike `lexists`, it raises if the system will not say."""
+    try:
+        os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return True
 
 
 def _records_by_path(folder: TrashFolder) -> dict[str, list[tuple[str, str]]]:

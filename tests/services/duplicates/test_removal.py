@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.clutter import git
 from tests.support.copies import album, noise, write
 from tests.support.daemon import elbowroom, eventually
 from tests.support.fixtures import daemon_fixture, home_fixture
@@ -57,16 +58,34 @@ def item(review, shown):
     return next(each for each in review["items"] if each["shown"] == shown)
 
 
+def vouch(view, path):
+    view.ask("set_mark", path=str(Path.home() / path), verdict="safe", reason="Not needed.")
+
+
+def listed(view):
+    view.ask("rescan")
+    return view.ask("reclaimable")
+
+
+def empty(view):
+    outcomes = view.ask("empty_trash")["outcomes"]
+    return {os.path.relpath(each["path"]): each["detail"] or each["outcome"] for each in outcomes}
+
+
+@pytest.fixture
+def song():
+    write(noise(1), "music/song.flac", "dump/song.flac")
+    write(b"other", "dump/note", "music/list")
+
+
 def test_picking_every_copy_leaves_one_and_the_total_says_so(view, root):
     write(noise(1), "a", "b", "c")
     review = search(view)
     assert not any(each["recommended"] for each in review["items"])
     assert view.ask("reclaimable")["items"] == []
     picks = [each["path"] for each in review["items"]]
-    assert view.ask("selection", plan=review["plan"], paths=picks) == {
-        "freed": 2 * MIB,
-        "staying": [str(root / "a")],
-    }
+    selection = view.ask("selection", plan=review["plan"], paths=picks)
+    assert (selection["freed"], selection["staying"]) == (2 * MIB, [str(root / "a")])
     assert "only go to the Trash" in remove(view, review, "b", method="delete")["b"]
     outcomes = remove(view, review, "a", "b", "c")
     assert (outcomes["b"], outcomes["c"], os.listdir()) == ("trashed", "trashed", ["a"])
@@ -158,12 +177,123 @@ def test_an_agents_marks_never_take_the_last_copy_even_after_a_restart(daemon, r
     daemon.restart()
     cleaned = elbowroom("clean", root, "--only", "a", "--only", "b", "--yes")
     assert "Its content is also in b." in cleaned.stdout
-    assert "Picked 2 items (1.00 MiB)" in cleaned.stdout.replace("at most ", "")
+    assert "1 item (1.00 MiB)" in cleaned.stdout.replace("at most ", "")
     assert (cleaned.returncode, os.listdir()) == (1, ["a"]), cleaned.stdout + cleaned.stderr
     with View(daemon.home, root) as view:
         assert "may be the last" in item(search(view), "a")["obstacle"]
         view.ask("set_mark", path=str(root / "a"), verdict="safe", reason="Not needed.")
         assert remove(view, view.ask("reclaimable"), "a") == {"a": "trashed"}
+
+
+@pytest.mark.parametrize("moved", [False, True])
+def test_the_folder_that_holds_the_copy_which_stayed_needs_a_mark_on_that_copy(daemon, view, song, moved):
+    assert remove(view, search(view), "music/song.flac") == {"music/song.flac": "trashed"}
+    search(view)  # It now finds no set.
+    folder = "heap" if moved else "dump"
+    os.rename("dump", folder)
+    daemon.restart()
+    with View(daemon.home, Path.home()) as view:
+        listed(view)
+        for mark in (lambda: mark_safe(daemon, folder), lambda: vouch(view, folder)):
+            mark()
+            assert f"holds {folder}/song.flac" in remove(view, listed(view), folder)[folder]
+        vouch(view, f"{folder}/song.flac")
+        review = listed(view)
+        assert "may be the last" in " ".join(item(review, folder)["cautions"])
+        assert remove(view, review, folder) == {folder: "trashed"}
+
+
+def test_a_list_from_before_the_search_does_not_take_it_either(view, song):
+    view.ask("reclaimable")
+    vouch(view, "dump")
+    early = view.ask("reclaimable")
+    remove(view, search(view), "music/song.flac")
+    assert "may be the last" in remove(view, early, "dump")["dump"]
+    view.ask("restore")
+    assert remove(view, listed(view), "dump") == {"dump": "trashed"}
+
+
+@pytest.mark.parametrize("lose", ["batch", "hand"])
+def test_marks_from_when_there_were_two_never_take_the_second(view, lose):
+    write(noise(1), "a", "b")
+    search(view)
+    vouch(view, "a")
+    vouch(view, "b")
+    remove(view, view.ask("reclaimable"), "a", "b") if lose == "batch" else os.unlink("b")
+    for review in (listed(view), search(view)):
+        assert "may be the last" in remove(view, review, "a")["a"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda: os.unlink("dump/song.flac"),
+        lambda: write(noise(2), "dump/song.flac"),
+        lambda: os.renames("dump", ".Trash-1000/files/dump"),
+    ],
+    ids=["deleted", "overwritten", "trashed"],
+)
+def test_a_copy_is_not_emptied_once_the_one_that_stayed_has_gone(view, song, change):
+    remove(view, search(view), "music/song.flac")
+    change()
+    view.ask("rescan")
+    assert "may be the last" in empty(view)["music/song.flac"]
+    view.ask("restore")
+    assert Path("music/song.flac").read_bytes() == noise(1)
+
+
+def test_copies_are_emptied_while_one_stays_even_if_it_has_moved_or_is_an_archives_folder(view):
+    write(noise(1), "a", "b")
+    album("one")
+    shutil.make_archive("one", "gztar", base_dir="one")
+    remove(view, search(view), "b", "one.tar.gz")
+    shutil.copy("a", "c")
+    view.ask("rescan")
+    remove(view, search(view), "a")
+    os.renames("c", "sorted/d")
+    view.ask("rescan")
+    assert empty(view) == dict.fromkeys(("a", "b", "one.tar.gz"), "emptied")
+
+
+@pytest.mark.parametrize("trash", [".Trash/1000/files", ".Trashes/501", "$RECYCLE.BIN/S-1-5"])
+def test_a_copy_in_a_drives_trash_is_not_the_one_that_stays(view, trash):
+    write(noise(1), "film", f"drive/{trash}/film")
+    assert search(view)["duplicates"]["sets"] == []
+
+
+def track(path):
+    git(".", "init", "project")
+    git("project", "add", os.path.abspath(path))
+
+
+@pytest.mark.parametrize(
+    ("path", "prepare", "why"),
+    [
+        ("z/old copy.wav", lambda path: os.symlink(path, "shortcut"), "where a link leads"),
+        ("project/old copy.wav", track, "tracked by git"),
+        ("song.logicx/Media/old copy.wav", bool, "bundle"),
+        ("My Film.unheardof/old copy.wav", bool, "bundle"),
+        ("books/a/old copy.wav", lambda _: write(b"", "books/metadata.db"), "library"),
+    ],
+)
+def test_a_copy_that_is_needed_where_it_lies_says_so_and_stays(daemon, view, path, prepare, why):
+    write(noise(1), "john.doe/a.wav", path)
+    prepare(path)
+    first, second = daemon.call("duplicates", root=Path.home()).splitlines()[3:5]
+    assert (path in first, why in first, second) == (True, True, "  john.doe/a.wav")
+    review = search(view)
+    assert why in item(review, path)["obstacle"]
+    remove(view, review, "john.doe/a.wav", path)
+    assert (os.path.exists(path), os.path.exists("john.doe/a.wav")) == (True, False)
+
+
+@pytest.mark.parametrize("folder", ["Backup", "backup-2024", "Tool.app/Contents"])
+def test_a_backup_or_a_program_is_neither_the_original_nor_a_reason_to_remove_it(daemon, view, folder):
+    write(noise(1), f"{folder}/work.xlsx", "work.xlsx", "Downloads/work.xlsx")
+    assert daemon.call("duplicates", root=Path.home()).splitlines()[3] == "  work.xlsx"
+    outcomes = remove(view, search(view), "work.xlsx", "Downloads/work.xlsx")
+    assert [path for path, outcome in outcomes.items() if outcome == "trashed"] == ["Downloads/work.xlsx"]
+    assert all(each["obstacle"] for each in search(view)["items"])
 
 
 def test_clean_searches_and_picks_copies_by_number(root):

@@ -43,7 +43,7 @@ async def test_the_reply_names_copies_and_what_speaks_against_removing_them(home
         assert lines[0] == "matched: 2, shown: 2, truncated: false"
         assert lines[2:] == [
             "2.00 MiB  2 copies of 2.00 MiB",
-            "  Pictures/x\\n[y  protected",
+            "  Pictures/x\\n[y  protected  needed here: part of a photo, video or music library",
             "  .cache/pip/wheel  cache:pip",
             "1.01 MiB  2 copies of a folder of 1.00 MiB, 3 files",
             "  a/",
