@@ -1,13 +1,12 @@
 """Binds a request of the view protocol to the function that answers it."""
 
-import inspect
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Generic, cast
 
 from attrs import frozen
 
 from elbowroom.protocol import fields
-from elbowroom.protocol.views import Nothing, Reply, View, to_json
+from elbowroom.protocol.views import Reply, View, to_json
 from elbowroom.protocol.wire import Json
 from elbowroom.services.toolkit.tool import Call
 
@@ -33,12 +32,3 @@ def answers(
 ) -> Callable[[Callable[[Any, Call], Awaitable[Reply]]], ViewRequest[Reply]]:
     """Declares `async def name(arguments: ItsArguments, call: Call) -> ItsReply` as the answer to a view."""
     return lambda run: ViewRequest(view, run)
-
-
-NoArguments = Nothing
-
-
-def view_request(run: Callable[[Any, Call], Awaitable[Json]]) -> ViewRequest[Json]:
-    """Declares a request whose reply has no class yet."""
-    arguments, _ = inspect.signature(run).parameters.values()
-    return ViewRequest(View(run.__name__, arguments.annotation, dict), run)

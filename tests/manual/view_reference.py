@@ -74,8 +74,6 @@ def typescript(annotation):
         return f"Record<{typescript(inner[0])}, {typescript(inner[1])}>"
     if origin:
         return f"Array<{typescript(inner[0])}>"
-    if annotation is dict:
-        return "any"
     return annotation.__name__ if attrs.has(annotation) else _SCALARS[annotation]
 
 
@@ -135,7 +133,7 @@ def current_page():
 
     def request(answer):
         view, purpose = answer.view, (answer.run.__doc__ or "").split(". ")[0].split("\n")[0].rstrip(".")
-        reply = "".join(each.__name__ if each in shared else spelled(each) for each in shapes_in(view.reply))
+        reply = view.reply.__name__ if view.reply in shared else spelled(view.reply)
         arguments = ", ".join(
             key + (_choices(field) or _default(field)) for key, field in keys_of(view.arguments).items()
         )

@@ -55,5 +55,7 @@ async def browsing(home, root, size=(80, 24)):
     with mock.patch.object(refresher, "TYPE_AHEAD_SECONDS", GIVE_UP):  # However busy the machine is.
         async with app.run_test(size=size) as pilot:
             terminal = Terminal(app, pilot)
-            await terminal.until(lambda: " Total " in terminal.text and terminal.selected)
+            await terminal.until(
+                lambda: app.session.scan and not app.session.scan.progress and terminal.selected
+            )
             yield terminal

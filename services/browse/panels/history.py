@@ -88,7 +88,7 @@ class HistoryPanel(ListPanel[_Entry]):
             return []
         batch, line = self.item
         return lines.paragraphs(
-            f"Batch {batch.batch}: {batch.headline}", " ".join([line.status, *line.remarks]), style=DIM
+            f"Batch {batch.batch}: {batch.headline}", f"{line.status} {' · '.join(line.remarks)}", style=DIM
         )
 
     def _selected(self) -> _Entry:

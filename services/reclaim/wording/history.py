@@ -59,11 +59,12 @@ def past_batch(
 
 def _line(root: str, path: str, members: list[JournalEntry], in_trash: bool) -> PastLine:
     first = members[0]
+    reason = None if first.survivors and first.reason == "duplicate" else first.reason
     return PastLine(
         path=path,
         shown=shown(root, path, len(members)),
         label=first.outcome,
-        remarks=tuple(filter(None, (first.reason, _copies(root, first), first.detail))),
+        remarks=tuple(filter(None, (reason, _copies(root, first), first.detail))),
         stays=first.outcome in _UNFINISHED,
         count=len(members),
         bytes=sum(member.bytes for member in members),

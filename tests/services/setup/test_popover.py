@@ -55,6 +55,10 @@ def test_it_shows_the_commands_own_plan_and_writes_only_when_told_to(daemon, ope
     os.mkfifo(tmp_path / "pause")
     popover.get_by_role("button", name="Set up").click()
     expect(popover.get_by_role("status")).to_have_text("Setting up…")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Ask Claude").click()
+    expect(popover.get_by_role("status")).to_have_text("Setting up…")
+    expect(popover.get_by_role("button", name="Set up")).to_have_count(0)
     (tmp_path / "pause").write_text("")
     expect(popover.locator(".error")).to_contain_text("reported success, but Elbowroom is not registered")
     expect(popover.get_by_role("status")).to_have_text("Not connected yet.")
@@ -64,6 +68,13 @@ def test_it_shows_the_commands_own_plan_and_writes_only_when_told_to(daemon, ope
     (tmp_path / "settings").write_text(json.dumps({"mcpServers": {"elbowroom": entry}}))
     claude.write_text(f"#!/bin/sh\ncp {tmp_path}/settings ~/.claude.json\n")
     popover.get_by_role("button", name="Set up").click()
+    expect(popover.get_by_role("status")).to_have_text("Connected.")
+
+    (Path.home() / ".claude/skills/elbowroom/SKILL.md").write_text("An earlier release's.")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Ask Claude").click()
+    expect(popover.get_by_role("status")).to_contain_text("Connected. The skill")
+    popover.get_by_role("button", name="Update the skill").click()
     expect(popover.get_by_role("status")).to_have_text("Connected.")
 
 

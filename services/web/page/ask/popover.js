@@ -1,8 +1,8 @@
 /** The "Ask Claude" popover, which walks the user through connecting an agent that marks the map. */
 
+import { copyText } from "../shell/clipboard.js";
 import { button, element, refill } from "../shell/dom.js";
 import { ask, exactly } from "../shell/link.js";
-import { complain, notify } from "../shell/notices.js";
 import { addPopover } from "../shell/shell.js";
 import { state, watch } from "../shell/state.js";
 import { PANEL as TABS_PANEL, view as tabsView } from "../tabs/model.js";
@@ -36,26 +36,20 @@ const outcome = element("p", { id: "ask-outcome", role: "status" });
 const reconnect = element("p", { class: "muted" });
 const failure = element("pre", { class: "error", hidden: true });
 const otherwise = element("p", { class: "muted" });
-const copyBriefing = button("Copy briefing", "", () => copy(briefing, "Briefing copied."));
+const copyBriefing = button("Copy briefing", "", () => copyText(briefing(), "Briefing copied."));
 
-async function briefing() {
-  const { text } = await (state.panel === TABS_PANEL
+function briefing() {
+  return state.panel === TABS_PANEL
     ? ask("tab_briefing", { query: tabsView.query })
-    : ask("briefing", { path: exactly(state.zoom) }));
-  return text;
+    : ask("briefing", { path: exactly(state.zoom) });
 }
 
 /**
- * @param {() => string | Promise<string>} produce
+ * @param {string} text
  * @param {string} confirmation
  */
-async function copy(produce, confirmation) {
-  try {
-    await navigator.clipboard.writeText(await produce());
-    notify(confirmation);
-  } catch (error) {
-    complain(/** @type {Error} */ (error));
-  }
+function copy(text, confirmation) {
+  return copyText(Promise.resolve({ text }), confirmation);
 }
 
 /** @param {Error | null} error */
@@ -122,7 +116,7 @@ function showPlan({
     preview !== "" && apply,
     byHand !== "" && element("p", {}, "Run this in a terminal that has Claude Code:"),
     byHand !== "" && element("pre", {}, byHand),
-    byHand !== "" && button("Copy command", "", () => copy(() => byHand, "Command copied.")),
+    byHand !== "" && button("Copy command", "", () => copy(byHand, "Command copied.")),
   );
 }
 
@@ -150,7 +144,7 @@ addPopover({
       step(
         lastStep,
         prompt,
-        button("Copy prompt", "", () => copy(() => prompt.textContent ?? "", "Prompt copied.")),
+        button("Copy prompt", "", () => copy(prompt.textContent ?? "", "Prompt copied.")),
       ),
     ),
     element("footer", {}, otherwise, copyBriefing),

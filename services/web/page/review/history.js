@@ -93,7 +93,7 @@ function drawLine({ shown, bytes, status, remarks, stays, ids }) {
     "span",
     { class: "words" },
     element("b", {}, shown),
-    element("span", { class: stays ? "caution" : "muted" }, legible([status, ...remarks].join(" "))),
+    element("span", { class: stays ? "caution" : "muted" }, legible(`${status} ${remarks.join(" · ")}`)),
   );
   const size = element("b", { class: "figure" }, formatSize(bytes));
   return element("li", {}, size, words, ids.length > 0 && actions({ ids }, ids, ""));
