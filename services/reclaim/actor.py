@@ -183,7 +183,9 @@ class Reclaimer(Actor):
         # If the journal cannot be written, it does not hold a batch's id, which must not pass to the next.
         number = self._last_batch = max(await self._database.run(journal.next_batch), self._last_batch + 1)
         meter = FreeSpaceMeter()
-        remover = PathRemover(plan.root, LastCheck(self._mesh, request.scan, unfinished), meter)
+        remover = PathRemover(
+            plan.root, LastCheck(self._mesh, request.scan, unfinished, request.paths), meter
+        )
         guarded = await keeping_copies(remover, request, entries, self._mesh)
         outcomes, freed = await Batch(number, request, guarded, self._plans, self._database, self._mesh).run(
             turn

@@ -1,5 +1,7 @@
 """Folders with caches, projects and precious things in them."""
 
+import hashlib
+import json
 import os
 import subprocess
 import time
@@ -17,6 +19,11 @@ from tests.support.home import catalogue
 
 TAG = "Signature: 8a477f597d28d172789f06886806bc55\n"
 
+# These are named as the tools name their own files, so a cache with nothing else in it is starred.
+PIP_FILE = ".cache/pip/http-v2/0/1/2/3/a/0123abcd.body"
+UV_FILE = ".cache/uv/files-v0/01/0123abcd"
+PNPM_FILE = ".local/share/pnpm/store/v11/index.db"
+
 
 def plant(*paths, size=100, days=400, text=None, under=None):
     """Files in the test's home folder, last written so many days ago."""
@@ -30,8 +37,33 @@ def plant(*paths, size=100, days=400, text=None, under=None):
 
 
 def node_project(folder, size=100, days=400):
-    plant(f"{folder}/package.json", f"{folder}/index.js", days=days)
+    """A project as npm leaves it: a manifest, then its package, then the marker that ends the install."""
+    manifest = json.dumps({"dependencies": {"left-pad": "1.0.0"}})
+    plant(f"{folder}/package.json", f"{folder}/index.js", days=max(days, 1e-5), text=manifest)
     plant(f"{folder}/node_modules/left-pad/index.js", size=size)
+    plant(f"{folder}/node_modules/left-pad/package.json", text="{}")
+    locked = {"packages": {"node_modules/left-pad": {"version": "1.0.0"}}}
+    plant(f"{folder}/node_modules/.package-lock.json", days=0, text=json.dumps(locked))
+
+
+def python_project(folder, files=None, requirements="greet\n"):
+    """A project with an environment, in which the package `greet` has these files."""
+    site = f"{folder}/.venv/lib/python3.11/site-packages"
+    files = {"greet/__init__.py": "", "greet-1.dist-info/METADATA": "Name: greet\n"} | (files or {})
+    rows = ["greet-1.dist-info/RECORD,,"]
+    for name, text in files.items():
+        plant(f"{site}/{name}", text=text)
+        rows.append(f"{name},sha256={hashlib.sha256(text.encode()).hexdigest()},{len(text)}")
+    plant(f"{site}/greet-1.dist-info/RECORD", text="\n".join(rows))
+    plant(f"{folder}/.venv/pyvenv.cfg", f"{folder}/.venv/bin/activate")
+    plant(f"{folder}/requirements.txt", text=requirements)
+
+
+def cargo_project(folder, size=100):
+    """A project with one library that Cargo has built."""
+    plant(f"{folder}/Cargo.toml")
+    plant(f"{folder}/target/debug/deps/libengine-0123456789abcdef.rlib", size=size)
+    plant(f"{folder}/target/debug/.fingerprint/engine-0123456789abcdef/lib-engine.json")
 
 
 def git(folder, *words):
@@ -82,16 +114,16 @@ def targets(folder="", marks=()):
 def messy_home(unit=1000):
     """A developer's home folder. Sizes are in `unit`s."""
     for path, size in {
-        ".cache/pip/http-v2/a/blob": 900,
-        ".cache/uv/archive-v0/blob": 700,
+        PIP_FILE: 900,
+        UV_FILE: 700,
         ".cache/huggingface/hub/models--big/blobs/weights": 4200,
         ".cache/google-chrome/Default/Cache/data_0": 380,
-        ".cache/thumbnails/large/a.png": 60,
+        ".cache/thumbnails/large/0123abcd.png": 60,
         ".cache/unknown-tool/blob": 250,
-        ".npm/_cacache/content-v2/blob": 1100,
-        ".cargo/registry/src/serde/lib.rs": 520,
+        ".npm/_cacache/tmp/0123abcd": 1100,
+        ".cargo/registry/cache/index/serde-1.0.0.crate": 520,
         ".m2/repository/org/lib.jar": 430,
-        "go/pkg/mod/golang.org/x/text/table.go": 610,
+        "go/pkg/mod/cache/download/golang.org/x/text/@v/v1.0.0.zip": 610,
         ".local/share/Trash/files/draft.mov": 800,
         ".config/google-chrome/Default/IndexedDB/site/000003.log": 300,
         ".config/Code/User/workspaceStorage/1f/state.vscdb": 450,
@@ -100,14 +132,13 @@ def messy_home(unit=1000):
         "Documents/notes/2023.md": 40,
         "Downloads/ubuntu-22.04.iso": 3600,
         "Downloads/installers/setup.deb": 700,
-        "code/engine/target/debug/engine": 2900,
         "code/study/data/samples.parquet": 1900,
-        "code/study/.venv/lib/site-packages/torch/lib.so": 1500,
     }.items():
         plant(path, size=size * unit)
     plant(".ssh/id_ed25519", ".cache/huggingface/token", ".config/google-chrome/Local State")
-    plant(".vscode/extensions/python/package.json", "code/engine/Cargo.toml")
-    plant("code/study/.venv/pyvenv.cfg", "code/study/requirements.txt")
+    plant(".vscode/extensions/python/package.json")
+    cargo_project("code/engine", 2900 * unit)
+    python_project("code/study", {"greet/core.so": "x" * 1500 * unit})
     plant("code/study/.gitignore", text="data/\n.venv/\n")
     node_project("code/old-site", 800 * unit)
     node_project("code/shop", 950 * unit, days=0)

@@ -16,6 +16,7 @@ from elbowroom.services.cleanup.catalogue.rules import (
     CatalogueFile,
     Managed,
     Protection,
+    Variable,
     is_pattern,
 )
 from elbowroom.services.storage.files import read_record
@@ -41,6 +42,7 @@ class Catalogue:
     artifacts: tuple[Artifact, ...]
     protections: tuple[Protection, ...]
     managed: tuple[Managed, ...]
+    variables: tuple[Variable, ...]
     trouble: str | None = None
     """Why one of the user's files was left out. That file may have protected something."""
 
@@ -59,7 +61,7 @@ class Catalogue:
     @cached_property
     def names(self) -> frozenset[str]:
         """Every name, `*.ext` and pattern that a rule looks for."""
-        spelled = [".git", "worktrees", *SYSTEM_FOLDERS, *HOME_PARENTS, *self.home_names]
+        spelled = [".git", "worktrees", "alternates", *SYSTEM_FOLDERS, *HOME_PARENTS, *self.home_names]
         spelled += (name for rule in self.caches for name in (*rule.holds, *rule.unless))
         spelled += (name for rule in self.managed for name in (*rule.holds, *rule.files, *rule.holds_all))
         for rule in self.artifacts:
@@ -111,6 +113,7 @@ def load_catalogue(home: Home) -> Catalogue:
         tuple(artifacts),
         (*protections, _self_protection(home)),
         tuple(managed),
+        tuple(variable for file in (*_built_in(), *files) for variable in file.variable),
         trouble,
     )
 
@@ -132,7 +135,13 @@ def _built_in() -> tuple[CatalogueFile, ...]:
 def read_built_in(path: Path) -> CatalogueFile:
     """Reads one of the package's own files. It skips the lenient, slower reading that a user's file gets."""
     tables = tomllib.loads(path.read_text(encoding="utf-8"))
-    shapes = {"cache": Cache, "artifact": Artifact, "protection": Protection, "managed": Managed}
+    shapes = {
+        "cache": Cache,
+        "artifact": Artifact,
+        "protection": Protection,
+        "managed": Managed,
+        "variable": Variable,
+    }
     return CatalogueFile(
         **{kind: tuple(shape(**rule) for rule in tables.get(kind, ())) for kind, shape in shapes.items()}
     )

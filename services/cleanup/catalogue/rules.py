@@ -3,20 +3,35 @@
 import re
 import shlex
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
 from attrs import field, frozen
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.text import one_line, quoted
+from elbowroom.services.cleanup.catalogue.patterns import path_matcher
 
 Returns = Literal["itself", "on-command", "never"]
 Danger = Literal["precious", "system", "state", "program"]
 Check = Literal["huggingface", "rustup", "nvm", "version-file", "current-link", "workspace"]
-Reader = Literal["journal", "snap", "flatpak", "ollama", "huggingface", "docker", "podman"]
+Reader = Literal["journal", "snap", "flatpak", "ollama", "huggingface", "docker", "containerd", "podman"]
+
+RecordKind = Literal[
+    "node-modules",
+    "venv",
+    "wheels",
+    "cargo-target",
+    "cmake",
+    "maven",
+    "hashed-names",
+    "npm-index",
+    "yarn-package",
+    "crate",
+    "go-module",
+]
 
 # These are the ids of both the rules and the readers.
-CONTAINER_ENGINES = ("docker", "podman")
+CONTAINER_ENGINES = ("docker", "containerd", "podman")
 
 LOCATION = re.compile(r"(?:(?P<home>~)|\$(?P<variable>\w+)|\$\{(?P<braced>\w+)\}|(?=/))(?P<rest>/.*)?")
 
@@ -64,6 +79,19 @@ def _parts(given: Iterable[str]) -> tuple[str, ...]:
     return parts
 
 
+def _patterns(given: Iterable[str]) -> tuple[str, ...]:
+    patterns = tuple(pattern.strip().strip("/") for pattern in given)
+    for pattern in patterns:
+        if {"", ".", ".."} & set(pattern.split("/")) or pattern.count("**") > 2 or pattern.count("{") > 3:
+            raise Refusal(f"{quoted(pattern)} must be a path inside it, with at most two ** and three {{}}.")
+        try:
+            if "[" in pattern:  # Every scan loads the rules, so the others are compiled only when used.
+                path_matcher((pattern,))
+        except re.error:
+            raise Refusal(f"{quoted(pattern)} has a range in [] that runs backwards.") from None
+    return patterns
+
+
 def _locations(given: Iterable[str]) -> tuple[str, ...]:
     # A path copied from a terminal has its spaces escaped.
     locations = tuple(location.strip().replace("\\ ", " ") for location in given)
@@ -73,6 +101,40 @@ def _locations(given: Iterable[str]) -> tuple[str, ...]:
                 f"locations: {quoted(location)} must start with /, ~/ or a $VARIABLE, and have no .. or **."
             )
     return locations
+
+
+@frozen(kw_only=True)
+class Record:
+    """A record says how the files of some folders in a target are known to be its tool's."""
+
+    at: str = ""
+    """The pattern of those folders' paths in the target. Without one, it is the target itself."""
+    by: RecordKind | None = None
+    """The name of the code that reads the tool's own record of what it wrote."""
+    marker: str = ""
+    """Without `by`, the pattern of the file that the tool writes last. No other may be later."""
+
+    def __attrs_post_init__(self) -> None:
+        _patterns(filter(None, (self.at, self.marker)))
+        if bool(self.by) == bool(self.marker):
+            raise Refusal("A record needs either by or marker.")
+
+
+def _records(given: Iterable[Any]) -> tuple[Record, ...]:
+    return tuple(each if isinstance(each, Record) else Record(**each) for each in given)
+
+
+@frozen(kw_only=True)
+class Variable:
+    """A variable's entry says how else its tool can be told the same folder."""
+
+    name: str
+    separator: str = ""
+    """What divides the value, if it is a list of folders."""
+    files: tuple[str, ...] = field(default=(), converter=_locations)
+    """The tool's settings files."""
+    key: str = ""
+    """The setting in those files that stands for the variable."""
 
 
 @frozen(kw_only=True)
@@ -93,7 +155,17 @@ class Disposable(_Rule):
     caution: str = field(default="", converter=one_line)
     docs: str = ""
     parts: tuple[str, ...] = field(default=(), converter=_parts)
-    """The folders in it that can each go alone, and are the targets if it holds something protected."""
+    """The folders in it that can each go alone. They are listed if something else in it must stay."""
+    layout: tuple[str, ...] = field(default=(), converter=_patterns)
+    """The paths of the files that the tool names itself, and writes again when it likes."""
+    written_once: tuple[str, ...] = field(default=(), converter=_patterns)
+    """The same, for files that the tool never writes to again."""
+    records: tuple[Record, ...] = field(default=(), converter=_records)
+
+    @property
+    def knows_contents(self) -> bool:
+        """Whether the rule can tell the tool's files from others. If not, its targets are never starred."""
+        return bool(self.layout or self.written_once or self.records)
 
 
 @frozen(kw_only=True)
@@ -160,12 +232,12 @@ class Artifact(Disposable):
 
 @frozen(kw_only=True)
 class Leftover(Disposable):
-    """A kind of file that is past its use. These rules are in `files.leftovers`, not in a catalogue."""
+    """A kind of file that is past its use. These rules are in `finding.leftovers`, not in a catalogue."""
 
 
 @frozen(kw_only=True)
 class Repository(Disposable):
-    """A kind of git clone or worktree. These rules are in `discovery.clones`, not in a catalogue."""
+    """A kind of git clone or worktree. These rules are in `finding.clones`, not in a catalogue."""
 
 
 @frozen(kw_only=True)
@@ -200,3 +272,4 @@ class CatalogueFile:
     artifact: tuple[Artifact, ...] = ()
     protection: tuple[Protection, ...] = ()
     managed: tuple[Managed, ...] = ()
+    variable: tuple[Variable, ...] = ()

@@ -110,8 +110,6 @@ class ArtifactSearch:
         if rule.recipe and not self._held(parent, rule.recipe):
             doubts.append(f"No {rule.recipe[0]} or the like beside it says how to make it again.")
         only_tagged = rule.holds == (_TAG,)
-        if only_tagged and not any("cache" in self._tree.name(step).lower() for step in (folder, parent)):
-            doubts.append("People also tag folders of their own, to keep them out of backups.")
         return Target(rule, path, f"it {proof}", tuple(filter(None, doubts)), exclusive=not only_tagged)
 
     def _held(self, folder: int, names: Sequence[str]) -> str | None:

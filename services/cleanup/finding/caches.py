@@ -49,7 +49,7 @@ class CacheSearch:
             # A variable can name any folder, such as one that other things share.
             words = re.findall(r"[a-z0-9]+", self._tree.name(top).lower())
             exclusive = "/" in location or bool(rule.names) or rule.id.split("-")[0] in words
-            doubts = (rule.caution, "" if exclusive else f"{location} names it, but it may hold more.")
+            doubts = (rule.caution, "" if exclusive or rule.knows_contents else f"{location} may hold more.")
             proof = f"it {'lies in' if rule.names else 'is'} {location}"
             for folder in self._locator.below(top, *rule.names) if rule.names else [top]:
                 target = Target(rule, self._tree.path(folder), proof, tuple(filter(None, doubts)), exclusive)

@@ -38,10 +38,6 @@ def carried(findings: Findings, before: Tree, after: Tree, numbers: Column) -> F
         protected=by_place(findings.protected),
         leftovers=by_place(findings.leftovers),
         held=[(new, held) for folder, held in findings.held if (new := numbers.item(folder)) >= 0],
-        links=[
-            link if link.source is None else link._replace(source=numbers.item(link.source))
-            for link in findings.links
-        ],
         managed=[
             evolve(item, folder=new) for item in findings.managed if (new := numbers.item(item.folder)) >= 0
         ],

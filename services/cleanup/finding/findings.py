@@ -11,6 +11,7 @@ from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.text import clip, escape
 from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.tree.rotation import may_be_in
+from elbowroom.services.cleanup.catalogue.patterns import path_matcher
 from elbowroom.services.cleanup.catalogue.rules import Disposable, Leftover, Managed, Protection, Repository
 from elbowroom.services.host.shared_blocks import SharedBlocks
 
@@ -41,6 +42,11 @@ class Target:
     """The paths in a clone that git ignores, and so has on no remote."""
 
     @property
+    def part_depth(self) -> int:
+        """How many folders down its deepest parts lie."""
+        return max((part.count("/") + 1 for part in self.rule.parts), default=0)
+
+    @property
     def regenerates(self) -> bool:
         return self.rule.returns != "never"
 
@@ -49,6 +55,13 @@ class Target:
         """How replies name its rule."""
         kinds: dict[type, str] = {Leftover: "leftover", Repository: "repository"}
         return f"{kinds.get(type(self.rule), 'cache')}:{self.rule.id}"
+
+    def as_part(self, path: str) -> "Target":
+        """Returns the target for a folder in this one, if its rule lets that go alone, or else this one."""
+        if not (self.rule.parts and path_matcher(self.rule.parts)(path[len(self.path) + 1 :])):
+            return self
+        proof = f"it is a part of {clip(escape(self.path), 200)} that can go alone"
+        return evolve(self, path=path, proof=proof, whole=self.path)
 
     @property
     def is_trash(self) -> bool:
@@ -124,21 +137,9 @@ class Found(NamedTuple):
     """The most strictly protected path that the place is, lies in or contains."""
 
 
-class Link(NamedTuple):
-    """One symbolic link or launcher script, standing for all between the same two places."""
-
-    needed: str
-    """The real path that the link leads to, or through."""
-    path: str
-    source: int | None
-    """The folder of the target that the link lies in, if any."""
-    how: str
-    """A phrase that completes "A ...", with `{}` for the link's path."""
-
-
 @frozen(eq=False)
 class Findings:
-    """Findings are the targets, protected paths and links of one tree. Folders are given by number."""
+    """Findings are the targets and protected paths of one tree. Folders are given by number."""
 
     targets: Mapping[int, Target]
     """No target lies in another."""
@@ -151,8 +152,6 @@ class Findings:
     may_clone: bool
     """Whether files here may share blocks, which makes "freed" an upper bound."""
     trouble: str | None
-    links: Sequence[Link] = ()
-    """The links that lead into the tree, sorted by `needed` with a slash added."""
     leftovers: Mapping[Place, Target] = field(factory=dict)
     """The files and series that are past their use. None lies in a target."""
     shared_blocks: SharedBlocks | None = None
@@ -172,6 +171,8 @@ class Findings:
         else:
             path, (target, around) = tree.path(*place), self.surroundings(tree, place)
             target = self.leftovers.get(place, target)
+            if target and place.file is None:
+                target = target.as_part(path)
         held = [each for each in self.contained(tree, place) if not (clone and clone.has_on_remote(each))]
         own = [target.protected] if target and target.protected else []
         return Found(path, target, max((*around, *held, *own), key=lambda each: each.absolute, default=None))

@@ -48,15 +48,12 @@ def inspected(scan: Scan) -> Scan:
     catalogue = known.catalogue.refreshed()
     if known.tree is scan.tree and catalogue is known.catalogue:
         return scan
-    # Imported late, since `elbowroom scan` needs neither.
+    # Imported late, since `elbowroom scan` lists no leftovers.
     from elbowroom.services.cleanup.finding.leftovers import find_leftovers
-    from elbowroom.services.cleanup.judging.needs.links import find_links
 
     answers = ProgramAnswers(scan, known.answers)
     findings, git_answers = discover(scan, catalogue, known.git_answers, answers)
     findings = evolve(findings, leftovers=find_leftovers(scan, findings))
-    if scan.local:
-        findings = evolve(findings, links=find_links(scan.tree, findings.targets))
     if scan.local and scan.status == "done":
         findings = evolve(findings, shared_blocks=SharedBlocks(scan.tree))
     return evolve(
@@ -68,7 +65,7 @@ def inspected(scan: Scan) -> Scan:
 def inspected_for_briefing(scan: Scan) -> Scan:
     """Returns a finished scan with only the findings that label folders or account for shared blocks.
 
-    It reads no links, clones or stores, so nothing may be offered for removal from the result.
+    It reads no clones or stores, so nothing may be offered for removal from the result.
     """
     catalogue = Inspection.of(scan).catalogue.refreshed()
     findings, _ = discover(scan, catalogue, NO_ANSWERS, None)

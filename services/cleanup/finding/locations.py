@@ -12,15 +12,7 @@ from elbowroom.protocol.paths import MACOS_DATA_VOLUME
 from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.tree.tables import fold
 from elbowroom.services.cleanup.catalogue.rules import LOCATION
-from elbowroom.services.host.environment import environment
-
-# Both the default and the variable count: what was written before it was set is still there.
-_XDG_DEFAULTS = {
-    "XDG_CACHE_HOME": ".cache",
-    "XDG_CONFIG_HOME": ".config",
-    "XDG_DATA_HOME": ".local/share",
-    "XDG_STATE_HOME": ".local/state",
-}
+from elbowroom.services.cleanup.finding.variables import XDG_DEFAULTS, Variables
 
 _USUAL_HOMES = ("/home/*", "/Users/*", "/root")
 
@@ -38,10 +30,10 @@ class Locator:
     For another machine's tree, it consults neither this machine's variables nor its links.
     """
 
-    def __init__(self, tree: Tree, local: bool) -> None:
+    def __init__(self, tree: Tree, local: bool, variables: Variables) -> None:
         self._tree = tree
         self._local = local
-        self._variables = environment()
+        self._variables = variables
         # Not cached methods: their cycle would keep the tree in memory until the next full collection.
         self._step = cache(partial(_step, tree, cache(partial(_by_folded_name, tree))))
         self._own_homes = (glob.escape(real_home()),) if local else _USUAL_HOMES
@@ -89,12 +81,10 @@ class Locator:
         if parts["home"] or variable == "HOME":
             bases = list(homes)
         elif variable:
-            default = _XDG_DEFAULTS.get(variable)
+            default = XDG_DEFAULTS.get(variable)
             bases = [f"{home}/{default}" for home in homes] if default else []
             if self._local and variables:
-                values = (self._variables.get(variable, ""), f"~/{default}" if default else "")
-                paths = filter(os.path.isabs, map(os.path.expanduser, values))
-                bases += (glob.escape(os.path.realpath(path)) for path in paths)
+                bases += map(glob.escape, self._variables.folders(variable))
         rest = parts["rest"] or ""
         return [top + base + rest for top in self._tops for base in dict.fromkeys(bases)]
 

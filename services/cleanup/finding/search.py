@@ -26,6 +26,7 @@ from elbowroom.services.cleanup.finding.managed.search import find_stores, prote
 from elbowroom.services.cleanup.finding.managed.store import ManagedStore
 from elbowroom.services.cleanup.finding.protections import Hit, ProtectionSearch
 from elbowroom.services.cleanup.finding.tracking import GitAnswers
+from elbowroom.services.cleanup.finding.variables import Variables
 
 _WITHOUT_CLONES = {"ext2", "ext3", "ext4", "tmpfs", "vfat", "exfat", "f2fs", "ntfs3"}
 
@@ -35,22 +36,22 @@ _HOME = Protection(id="home", kind="system", what="a home folder", locations=("~
 def discover(
     scan: Scan, catalogue: Catalogue, known: GitAnswers, answers: ProgramAnswers | None
 ) -> tuple[Findings, GitAnswers]:
-    """Returns a scan's findings, without their links, and the answers of git that they rest on. Blocking.
+    """Returns a scan's findings, and the answers of git that they rest on. Blocking.
 
     Without `answers`, it leaves out the clones, the managed items and the notes.
     """
-    return _Discovery(scan, catalogue).run(known, answers)
+    return _Search(scan, catalogue).run(known, answers)
 
 
-class _Discovery:
-    """A discovery is one application of the catalogue to one scan."""
+class _Search:
+    """One application of the catalogue to one scan."""
 
     def __init__(self, scan: Scan, catalogue: Catalogue) -> None:
         self._scan, self._catalogue = scan, catalogue
         self._ancestry = Ancestry.of(scan, catalogue.notable)
         self._tree = self._ancestry.tree
         self._index = NameIndex(self._tree, catalogue.names)
-        self._locator = Locator(self._tree, scan.local)
+        self._locator = Locator(self._tree, scan.local, Variables(catalogue.variables))
         self._homes = {place.folder for place, _ in self._locator.own("~") if place.file is None}
         self._protections = ProtectionSearch(self._tree, self._index, self._locator, self._homes)
 
@@ -93,10 +94,7 @@ class _Discovery:
                 targets[folder] = in_other_home(targets[folder], tree.path(home))
 
         users_own = self._protections.users_own(hits, targets)
-        parts = self._parts(targets, users_own)
-        divided = {step for part in parts for step in tree.lineage(part)[:-1]}
-        whole = {folder: target for folder, target in targets.items() if folder not in divided}
-        findings = self._in_scan(whole | parts, users_own, caches.lookalikes | artifacts.lookalikes)
+        findings = self._in_scan(targets, users_own, caches.lookalikes | artifacts.lookalikes)
         depth = self._ancestry.folders_above
         findings = evolve(findings, service_homes=[max(home - depth, 0) for home in in_system])
         if answers:
@@ -125,11 +123,15 @@ class _Discovery:
         tree = self._tree
         found = find_stores(self._catalogue.managed, tree, self._index, self._locator, layout.tops)
         precious = (hit.place.folder for hit in hits if hit.is_folder and hit.rule.kind == "precious")
-        barred = self._inside([*caches, *precious])
+        barred = self._inside(precious)
+        of_parts = [store for store in found if store.parts and not barred[store.folder]]
+        found = [store for store in found if not store.parts]
+        barred |= self._inside(caches)
         of_files = [store for store in found if store.files and not barred[store.folder]]
         barred[[step for folder in (*caches, *self._homes) for step in tree.lineage(folder)]] = True
         stores = {store.folder: store for store in found if not (store.files or barred[store.folder])}
-        return [*(stores[each] for each in tree.outermost(np.fromiter(stores, np.intp)).tolist()), *of_files]
+        outermost = tree.outermost(np.fromiter(stores, np.intp)).tolist()
+        return [*(stores[each] for each in outermost), *of_files, *of_parts]
 
     def _is_system_around(self, hit: Hit, homes: list[int]) -> bool:
         """Says whether a hit is a system folder, such as /var/lib, that holds one of these homes."""
@@ -173,23 +175,6 @@ class _Discovery:
             managed=[evolve(item, folder=item.folder - depth) for item in items],
             notes=[Note(tuple(max(each - depth, 0) for each in folders), text) for folders, text in notes],
         )
-
-    def _parts(self, caches: dict[int, Target], hits: list[Hit]) -> dict[int, Target]:
-        """Finds the non-empty parts that can still go from targets that hold something protected."""
-        tree = self._tree
-        protected = np.array([hit.place.folder for hit in hits], np.intp)
-        barred = self._inside(
-            hit.place.folder for hit in hits if hit.rule.kind == "precious" and hit.is_folder
-        )
-        parts: dict[int, Target] = {}
-        for folder, cache in caches.items():
-            if cache.rule.parts and np.any((protected >= folder) & (protected < tree.end[folder])):
-                found = np.array(sorted({*self._locator.below(folder, *cache.rule.parts)}), np.intp)
-                whole = cache.proof.removeprefix("it is ") if cache.project is None else cache.rule.what
-                proof = f"it is a part of {whole} that can go alone"
-                for part in tree.outermost(found[~barred[found] & (tree.files[found] > 0)]).tolist():
-                    parts[part] = evolve(cache, path=tree.path(part), proof=proof, whole=cache.path)
-        return parts
 
     def _in_scan(self, targets: dict[int, Target], hits: list[Hit], lookalikes: dict[int, str]) -> Findings:
         tree, depth = self._tree, self._ancestry.folders_above

@@ -1,7 +1,8 @@
 """Gathers the facts about the places of one scan, and lists them as items. Blocking."""
 
+import math
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
 from attrs import evolve, field, frozen
@@ -17,11 +18,14 @@ from elbowroom.services.cleanup.finding.findings import Findings, ManagedItem
 from elbowroom.services.cleanup.finding.index import within
 from elbowroom.services.cleanup.finding.inspection import findings_of
 from elbowroom.services.cleanup.finding.mounts import note_on_mounts
-from elbowroom.services.cleanup.judging.facts import Facts
+from elbowroom.services.cleanup.judging.facts import Facts, Proof
 from elbowroom.services.cleanup.judging.item import NOTICEABLE, Item, ranked
 from elbowroom.services.cleanup.judging.judge import judge
 from elbowroom.services.cleanup.judging.needs.dependence import Dependence
+from elbowroom.services.cleanup.judging.needs.links import Links, links_into
 from elbowroom.services.cleanup.judging.needs.usage import LATEST_USAGE, Usage
+from elbowroom.services.cleanup.judging.proof.claims import IN_PASSING, Patience, Proofs
+from elbowroom.services.cleanup.judging.proof.prover import PROVER, Prover
 from elbowroom.services.cleanup.judging.reach import why_out_of_reach
 from elbowroom.services.host.shared_blocks import NO_SHARES, unfreed_bytes
 
@@ -38,6 +42,14 @@ class Examiner:
     """A recent reading of the processes, given to save another."""
     asked: float = field(factory=time.monotonic)
     """Without `known_usage`, the processes are read after this time."""
+    patience: Patience = IN_PASSING
+    prover: Prover = PROVER
+    confirmed: float | None = None
+    """Given for a scan of one item's surroundings: when its files, and all beyond, were last checked."""
+
+    @cached_property
+    def proofs(self) -> Proofs:
+        return Proofs(self.scan, self.prover, self.patience, self.confirmed)
 
     @cached_property
     def findings(self) -> Findings:
@@ -76,8 +88,35 @@ class Examiner:
 
     def targets(self, top: int = 0) -> list[Item]:
         """Lists the cleanup targets in a folder, by the bytes that each would free, most first."""
+        self.check(top)
         span = range(top, self.scan.tree.end[top])
-        return ranked(self.item(Place(folder)) for folder in self._listed if folder in span)
+        wholes = [self.item(Place(folder)) for folder in self.findings.targets if folder in span]
+        # Whoever scans one clone wants to hear of what is in it.
+        clones = (self.item(Place(folder)) for folder in self.findings.clones if folder and folder in span)
+        parts = (part for whole in wholes for part in self._sound_parts(whole))
+        return ranked((*wholes, *parts, *(clone for clone in clones if not clone.facts.borrower)))
+
+    def check(self, top: int = 0, patience: Patience | None = None) -> None:
+        """Has the files of the targets in a folder checked, and waits as long as `patience` allows."""
+        span = range(top, self.scan.tree.end[top])
+        self.proofs.gather(
+            (each for folder, each in self.findings.targets.items() if folder in span), patience
+        )
+
+    def _sound_parts(self, whole: Item) -> Iterator[Item]:
+        """Yields the outermost parts that are free of what speaks against the contents of a whole target."""
+        tree, target = self.scan.tree, whole.facts.target
+        if not (target and target.rule.parts and (faults := _faults(whole.facts))):
+            return
+        waiting = [(whole.place.folder, 0)]
+        while waiting:
+            folder, depth = waiting.pop()
+            is_part = depth and tree.files[folder] and target.as_part(tree.path(folder)).whole
+            part = self.item(Place(folder)) if is_part else None
+            if part and not _faults(part.facts) & {"protected", "strangers"} and _faults(part.facts) < faults:
+                yield part
+            elif depth < target.part_depth:
+                waiting += ((child, depth + 1) for child in tree.children(folder).tolist())
 
     def leftovers(self, top: int = 0) -> list[Item]:
         """Returns the leftover files and series in a folder, by the bytes that each would free."""
@@ -91,16 +130,20 @@ class Examiner:
     def removable(self) -> list[Item]:
         """Lists the cleanup targets, and whatever else is marked safe."""
         marked = (self.scan.tree.find(mark.path) for mark in self.marks if mark.verdict == "safe")
-        places = {*map(Place, self._listed), *self.findings.leftovers, *filter(None, marked)}
-        return ranked(map(self.item, places))
+        listed = self.suggestions()
+        return ranked((*listed, *map(self.item, set(filter(None, marked)) - {item.place for item in listed})))
 
     def item(self, place: Place) -> Item:
         """Gathers all that bears on removing a place. The first call blocks, to read processes and links."""
         tree, facts = self.scan.tree, self._apart_from_links(place)
-        target = self.findings.targets.get(place.folder) if place.file is None else None
+        target = (
+            facts.target
+            if facts.target and facts.target.regenerates and facts.target.path == facts.path
+            else None
+        )
         links = (self._dependence.on(path, target) for path in self._paths(place, facts.path))
         if link := next(filter(None, links), None):
-            facts = evolve(facts, link=link)
+            facts = evolve(facts, link=link, borrower=self._dependence.borrower(facts.path))
         if place.file is None:
             freed = tree.freed[place.folder]
         else:
@@ -116,6 +159,8 @@ class Examiner:
         return Facts(
             path=path,
             target=target,
+            proof=self.proofs.of(target, path) if target else None,
+            links_pending=self._links.unfinished,
             lookalike=self.findings.lookalikes.get(place.folder) if is_folder else None,
             partly_unread=is_folder and bool(scan.tree.gaps[place.folder]),
             project_idle=self.now - written if written else None,
@@ -169,18 +214,26 @@ class Examiner:
         return ("at most " if self.findings.may_clone and freed else "") + format_size(freed)
 
     @cached_property
-    def _listed(self) -> list[int]:
-        """The targets' folders. Whoever scans one clone wants to hear of what is in it."""
-        return [*self.findings.targets, *(folder for folder in self.findings.clones if folder)]
+    def _links(self) -> Links:
+        if not self.scan.local:
+            return Links()
+        seconds = None if self.patience.at_most == math.inf else self.patience.at_most
+        return links_into(self.scan, self.findings, seconds, beyond=self.confirmed is None)
 
     @cached_property
     def _dependence(self) -> Dependence:
         starred = cache(lambda folder: judge(self._apart_from_links(Place(folder))).verdict == "safe")
-        return Dependence(self.scan, self.findings, starred)
+        return Dependence(self.scan, self.findings, self._links.found, starred)
 
     @cached_property
     def _mark_index(self) -> MarkIndex[Mark]:
         return MarkIndex(self.marks)
+
+
+def _faults(facts: Facts) -> set[str]:
+    proof = facts.proof or Proof()
+    found = {"protected": facts.protected, "strangers": proof.strangers, "gaps": proof.gaps}
+    return {name for name, fault in found.items() if fault}
 
 
 def _freed_together(tree: Tree, folders: frozenset[int]) -> int:

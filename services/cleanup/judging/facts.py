@@ -38,7 +38,7 @@ class Facts:
     target: Target | None = None
     """The target that the place is, or lies in."""
     proof: Proof | None = None
-    """What the target's files showed. Without it, a target is never starred on its own merits."""
+    """What the target's files showed. Without it, the target is not starred."""
     lookalike: str | None = None
     """A sentence on why the place is no target, although it looks like one."""
     partly_unread: bool = False
@@ -52,8 +52,8 @@ class Facts:
     """A sentence that names a process which uses the place."""
     link: str | None = None
     """A sentence that names a link, a launcher or a service which leads into the place."""
-    unseen: str | None = None
-    """A sentence on where links have not been looked for yet."""
+    links_pending: bool = False
+    """Whether links from beyond the scan have yet to be looked for."""
     backup: str | None = None
     """The path of a folder around the place that is named like a backup."""
 
@@ -61,6 +61,8 @@ class Facts:
 
     protected: ProtectedPath | None = None
     """The most strictly protected path that the place is, lies in or contains."""
+    borrower: str | None = None
+    """A sentence that names a git clone which has its history only through the place."""
     out_of_reach: str | None = None
     """A sentence on why no removal from this scan can take the place, such as a mount in it."""
 

@@ -156,7 +156,7 @@ def _prohibitions(facts: Facts) -> Iterator[Reason]:
     """The user's `safe` mark unprotects a program or its state, but never precious or system files."""
     is_trash = facts.target is not None and facts.target.is_trash
     yield from _each("out-of-reach", facts.out_of_reach, _IS_TRASH if is_trash else None)
-    yield from _each("forbidden", objection(facts.path, facts.keep), facts.copy_obstacle)
+    yield from _each("forbidden", objection(facts.path, facts.keep), facts.copy_obstacle, facts.borrower)
     by_user = facts.mark is not None and (facts.mark.author, facts.mark.verdict) == ("user", "safe")
     # All that is in an untouched remnant was judged before its deletion began.
     if facts.protected and facts.interruption != "remnant" and (facts.protected.absolute or not by_user):
@@ -167,7 +167,9 @@ def _needs(facts: Facts) -> Iterator[Reason]:
     if facts.interruption == "in-place":
         yield Reason("unsettled", "An earlier deletion was interrupted. Part of it may be gone.")
     yield from _each("needed", facts.link, facts.in_use)
-    yield from _each("unsettled", objection(facts.path, facts.review), *facts.copy_cautions, facts.unseen)
+    yield from _each("unsettled", objection(facts.path, facts.review), *facts.copy_cautions)
+    if facts.links_pending and facts.target and facts.target.regenerates:
+        yield Reason("unsettled", "Links from outside this scan are not checked yet.")
 
 
 def _doubts_about_contents(facts: Facts) -> Iterator[Reason]:
@@ -191,6 +193,8 @@ def _doubts_about_contents(facts: Facts) -> Iterator[Reason]:
 
 def _want_of_proof(target: Target, proof: Proof | None) -> Iterator[Reason]:
     if proof is None:
+        # A rule's caution has already said why no proof was sought.
+        yield from _each("contents", None if target.doubts else "Its files were not checked.")
         return
     if proof.pending:
         yield Reason("unsettled", "Its files are not checked yet.")

@@ -9,10 +9,11 @@ from attrs import evolve
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import Scan
-from elbowroom.protocol.messages.verdicts import GetMarks
+from elbowroom.protocol.messages.verdicts import GetMarks, Mark
 from elbowroom.protocol.views.removal import Offer
 from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.cleanup.judging.item import Item
+from elbowroom.services.cleanup.judging.proof.claims import PATIENT
 from elbowroom.services.reclaim.copies.known import KnownCopies
 from elbowroom.services.reclaim.filesystem.contents import Contents
 from elbowroom.services.reclaim.filesystem.removal import check_unchanged
@@ -28,16 +29,25 @@ _MOST_COMPARED = 20_000
 
 
 async def examine(scan: Scan, mesh: Mesh) -> Examiner:
-    """Returns the examiner for a removal. Refuses if the marks or the protected paths cannot be read."""
+    """Returns the examiner for a plan. Refuses if the marks or the protected paths cannot be read."""
     await anyio.to_thread.run_sync(require_trusted, scan)
+    examiner = Examiner(scan, time.time(), await current_marks(scan, mesh), patience=PATIENT)
+    await anyio.to_thread.run_sync(require_known_protections, examiner)
+    return examiner
+
+
+async def current_marks(scan: Scan, mesh: Mesh, about: str | None = None) -> tuple[Mark, ...]:
+    """Returns a scan's marks, or only those that bear on one path. Refuses if they cannot be read."""
     try:
-        marks = await mesh.ask(GetMarks(scan.root, scan))
+        return await mesh.ask(GetMarks(scan.root, scan, about=about))
     except Refusal as refusal:
         raise Refusal(f"Nothing is removed while the marks are unknown. {refusal}") from None
-    examiner = Examiner(scan, time.time(), marks)
-    if trouble := await anyio.to_thread.run_sync(lambda: examiner.findings.trouble):
+
+
+def require_known_protections(examiner: Examiner) -> None:
+    """Refuses if one of the user's catalogue files cannot be read. Blocking."""
+    if trouble := examiner.findings.trouble:
         raise Refusal(f"Nothing is removed while what you protect is unknown. {trouble}")
-    return examiner
 
 
 def review(

@@ -11,16 +11,37 @@ from elbowroom.services.cleanup.catalogue.loading import load_catalogue
 from elbowroom.services.storage.files import read_record
 from elbowroom.services.storage.home import Home
 from tests.support.clutter import examine, node_project, plant, targets, write_catalogue
-from tests.support.manual import DOCS, code_blocks, section
 
-PAGE = DOCS / "cleanup.md"
-(EXAMPLE,) = code_blocks(PAGE, "toml")
+DATA = Path(loading.__file__).with_name("data")
+
+EXAMPLE = """version = 1
+
+[[cache]]
+id = "renders"
+what = "preview renders"
+locations = ["$RENDER_CACHE", "$XDG_CACHE_HOME/renders"]
+cost = "Previews are rendered again."
+layout = ["<hex>.png"]
+
+[[artifact]]
+id = "site"
+what = "a generated site"
+names = ["_site"]
+beside = ["_config.yml"]
+cost = "The site has to be built again."
+records = [{ marker = "sitemap.xml" }]
+
+[[protection]]
+id = "thesis"
+what = "my thesis"
+locations = ["~/thesis"]
+"""
 
 CACHE = '[[cache]]\nid = "mine"\nwhat = "mine"\ncost = "Little."\n'
 
 
 def test_the_built_in_files_read_the_same_as_they_would_if_they_were_a_users():
-    paths = list(Path(loading.__file__).with_name("data").glob("*.toml"))
+    paths = list(DATA.glob("*.toml"))
     assert paths
     for path in paths:
         assert loading.read_built_in(path) == read_record(path, rules.CatalogueFile)
@@ -62,11 +83,12 @@ def test_a_variable_cannot_make_a_cache_of_too_much(monkeypatch, value):
     assert list(targets()) == [".cache/uv"]
 
 
-@pytest.mark.parametrize(("folder", "verdict"), [("pip-cache", "safe"), ("pipelines", "review")])
-def test_a_variable_that_names_a_folder_which_may_be_shared_needs_review(monkeypatch, folder, verdict):
-    monkeypatch.setenv("PIP_CACHE_DIR", f"~/{folder}")
-    plant(f"{folder}/blob")
-    assert targets()[folder].verdict == verdict
+def test_a_folder_that_a_variable_names_is_starred_only_while_it_holds_nothing_else(monkeypatch):
+    monkeypatch.setenv("PIP_CACHE_DIR", "~/pipelines")
+    plant("pipelines/selfcheck.json")
+    assert targets()["pipelines"].verdict == "safe"
+    plant("pipelines/deploy.yaml")
+    assert targets()["pipelines"].verdict == "review"
 
 
 def test_what_is_precious_in_a_shared_folder_stays_protected(monkeypatch):
@@ -78,11 +100,15 @@ def test_what_is_precious_in_a_shared_folder_stays_protected(monkeypatch):
 @pytest.mark.parametrize(
     "saved", [EXAMPLE, "\ufeff" + EXAMPLE.replace("\n", "\r\n"), EXAMPLE.replace('"]', '/ "]')]
 )
-def test_the_manuals_example_works_however_it_is_saved(home, saved):
+def test_a_users_rules_work_however_they_are_saved(home, saved):
     write_catalogue(home, saved)
-    plant(".cache/renders/a", "blog/_config.yml", "blog/_site/a", "other/_site/a")
+    plant(".cache/renders/0123abcd.png", "blog/_config.yml", "blog/_site/a", "other/_site/a")
+    plant("blog/_site/sitemap.xml", days=0)
     plant("thesis/Cargo.toml", "thesis/target/a")
-    assert set(targets()) == {".cache/renders", "blog/_site"}
+    assert {path: each.verdict for path, each in targets().items()} == {
+        ".cache/renders": "safe",
+        "blog/_site": "safe",
+    }
 
 
 @pytest.mark.parametrize(
@@ -103,12 +129,48 @@ def test_a_protected_location_holds_however_it_is_typed(home, typed, folder):
     assert list(targets()) == ["other/node_modules"]
 
 
-def test_the_manual_lists_exactly_the_real_keys():
-    cells = re.findall(r"^\| (`.+?) \|", section(PAGE, "Your own catalogue"), re.MULTILINE)
-    shapes = (rules.Cache, rules.Artifact, rules.Protection, rules.Managed)
-    assert set(re.findall(r"\w+", " ".join(cells))) == {
-        field.name for shape in shapes for field in attrs.fields(shape)
-    }
+def test_the_heads_of_the_data_files_describe_every_key():
+    heads = " ".join(path.read_text().partition("\nversion = 1")[0] for path in DATA.glob("*.toml"))
+    shapes = (rules.Cache, rules.Artifact, rules.Protection, rules.Managed, rules.Variable, rules.Record)
+    assert {field.name for shape in shapes for field in attrs.fields(shape)} <= set(re.findall(r"\w+", heads))
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "caches"),
+    [
+        ("GOPATH", "{home}/a:{home}/b", ["a/pkg/mod", "b/pkg/mod"]),
+        ("CONDA_PKGS_DIRS", "{home}/a, ~/b", ["a", "b"]),
+    ],
+)
+def test_each_folder_in_a_variable_that_is_a_list_is_a_cache(monkeypatch, variable, value, caches):
+    monkeypatch.setenv(variable, value.format(home=Path.home()))
+    plant(*(f"{cache}/blob" for cache in caches))
+    assert sorted(targets()) == caches
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "cache"),
+    [
+        (".npmrc", "; cache=~/old\r\ncache-min=9\r\ncache = ${{HOME}}/my moved\r\n", "my moved/_cacache"),
+        (".npmrc", "store-dir=~/moved", "moved"),
+        (".config/pnpm/config.yaml", "storeDir: {home}/moved", "moved"),
+        (".yarnrc", 'cache-folder "{home}/moved"', "moved"),
+        (".config/uv/uv.toml", '\ufeffcache-dir = "{home}/moved" # A fast disk.', "moved"),
+        (".config/pip/pip.conf", "[global]\nno-cache-dir = false\ncache_dir = ~/moved", "moved"),
+        (".condarc", "pkgs_dirs:\n  - /nowhere\n  - $HOME/moved\nenvs_dirs:\n  - ~/old", "moved"),
+        (".condarc", "pkgs_dirs: [/nowhere, '~/moved']", "moved"),
+        (".config/go/env", "GOMODCACHE={home}/moved", "moved"),
+        (
+            ".m2/settings.xml",
+            "<!-- <localRepository>~/old</localRepository> --><localRepository>${{user.home}}/moved</localRepository>",
+            "moved",
+        ),
+    ],
+)
+def test_a_cache_that_its_tools_settings_moved_is_found(file, text, cache):
+    plant(file, text=text.format(home=Path.home()))
+    plant(f"{cache}/blob", "old/_cacache/blob")
+    assert list(targets()) == [cache]
 
 
 def test_a_users_entry_replaces_a_built_in_cache_but_no_protection(home):
@@ -133,6 +195,8 @@ def test_a_users_entry_replaces_a_built_in_cache_but_no_protection(home):
         (CACHE + 'locations = ["~/a/../b"]', "no .."),
         (CACHE + 'locations = ["~/a"]\nreturns = "soon"', "on-command"),
         (CACHE + 'locations = ["~/a"]\nparts = ["../b"]', "inside the cache"),
+        (CACHE + 'locations = ["~/a"]\nlayout = ["[z-a]"]', "runs backwards"),
+        (CACHE + 'locations = ["~/a"]\nrecords = [{ at = "a" }]', "either by or marker"),
         (CACHE.replace("cache", "artifact") + 'names = ["build"]', "a name proves nothing"),
         ('[[protection]]\nid = "a"\nwhat = "a"', "protects nothing"),
         ('[[protection]]\nid = "a"\nwhat = "a"\nnames = ["a*b*"]', "is not a name"),

@@ -11,12 +11,22 @@ from elbowroom.services.cleanup.finding.inspection import with_catalogue
 from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.disk.history.archive import Snapshot, decode, encode
 from elbowroom.services.disk.scan.graft import graft
-from tests.support.clutter import examine, mark, node_project, plant, scan, targets
+from tests.support.clutter import (
+    UV_FILE,
+    cargo_project,
+    examine,
+    mark,
+    node_project,
+    plant,
+    python_project,
+    scan,
+    targets,
+)
 from tests.support.home import catalogue
 
 pytestmark = pytest.mark.usefixtures("home")
 
-CACHE, BLOB = ".cache/uv", ".cache/uv/archive-v0/a/blob"
+CACHE, BLOB = ".cache/uv", UV_FILE
 
 
 def link(path, destination):
@@ -42,9 +52,9 @@ def starred(**options):
         {"work/in": f"../{BLOB}"},
         {"work/in": f"~/{CACHE}"},
         {"zz/first": "../work/in", "work/in": "../../next", "../next": f"~/{BLOB}"},
-        {"work/in": "../zz/uv/archive-v0/a/blob", "zz": ".cache"},
-        {"work/in": "../zz/../uv/archive-v0", "zz": ".cache/uv/../other"},
-        {"work/in": f"~/{CACHE}/through", f"{CACHE}/through": "/bin/sh"},
+        {"work/in": "../zz/uv/files-v0/01/0123abcd", "zz": ".cache"},
+        {"work/in": "../zz/../uv/files-v0", "zz": ".cache/uv/../other"},
+        {"work/in": f"~/{CACHE}/.lock", f"{CACHE}/.lock": "/bin/sh"},
     ],
 )
 def test_a_link_into_a_target_is_named_and_no_safe_mark_answers_it(links):
@@ -70,27 +80,26 @@ def test_links_that_need_nothing_leave_the_stars():
     assert starred() == {CACHE, "code/app/node_modules"}
 
 
-def test_an_environment_holds_its_cache_and_is_remembered_by_one_link():
-    plant("app/requirements.txt", "app/.venv/pyvenv.cfg")
-    for number in range(40):
-        plant(f"{CACHE}/archive-v0/{number % 4}/{number}.py")
-        link(f"app/.venv/lib/{number % 4}/{number}.py", f"~/{CACHE}/archive-v0/{number % 4}/{number}.py")
+def test_an_environment_holds_its_cache_even_while_it_is_starred_itself():
+    python_project("app")
+    module = "app/.venv/lib/python3.11/site-packages/greet/__init__.py"
+    plant(BLOB)
+    (Path.home() / module).unlink()
+    link(module, f"~/{BLOB}")
     assert starred() == {"app/.venv"}
     assert starred(marks=[mark("app", "keep", "user")]) == set()
-    examiner = examine()
-    assert len(examiner.findings.links) == 1
 
 
 def test_an_environment_with_a_copied_interpreter_holds_the_original():
     plant(BLOB, "app/requirements.txt")
-    plant("app/.venv/pyvenv.cfg", text=f"home = {Path.home() / CACHE}/archive-v0/a\n")
+    plant("app/.venv/pyvenv.cfg", text=f"home = {Path.home() / CACHE}/files-v0/01\n")
     assert "app/.venv/pyvenv.cfg, takes its Python" in targets()[CACHE].judgement.doubts[0]
 
 
 def test_a_workspace_is_starred_together_or_not_at_all():
     for project in ("mono", "mono/packages/a"):
         node_project(project)
-    link("mono/packages/a/node_modules/dep", "../../../node_modules/left-pad")
+    link("mono/packages/a/node_modules/.bin/pad", "../../../../node_modules/left-pad/index.js")
     link("mono/node_modules/a", "../packages/a")
     assert starred() == {"mono/node_modules", "mono/packages/a/node_modules"}
     assert starred(marks=[mark("mono/packages/a/node_modules", "review")]) == set()
@@ -110,10 +119,10 @@ def test_a_project_installed_by_a_link_needs_its_modules(path, destination):
 @pytest.mark.parametrize(
     "text",
     [
-        "#!{home}/.cache/uv/archive-v0/a/blob\nimport tool",
-        "#!/bin/sh\nexec '{home}/.cache/uv/archive-v0/a/blob' \"$@\"",
-        '#!/bin/sh\nexec node "$basedir/../../.cache/uv/archive-v0/a/blob"',
-        "#!/bin/sh\nexec ${{HOME}}/.cache/uv/archive-v0/a/blob",
+        "#!{home}/.cache/uv/files-v0/01/0123abcd\nimport tool",
+        "#!/bin/sh\nexec '{home}/.cache/uv/files-v0/01/0123abcd' \"$@\"",
+        '#!/bin/sh\nexec node "$basedir/../../.cache/uv/files-v0/01/0123abcd"',
+        "#!/bin/sh\nexec ${{HOME}}/.cache/uv/files-v0/01/0123abcd",
     ],
 )
 def test_a_launcher_holds_what_it_names(text):
@@ -130,6 +139,43 @@ def test_a_command_outside_the_scan_counts_but_is_not_named():
     assert targets("code")["code/tool/node_modules"].judgement.doubts == (
         "It is depended on: a symbolic link, outside this scan, leads into it.",
     )
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "named"),
+    [
+        (".config/systemd/user/a.service", "[Service]\nExecStart=%h/app/.venv/bin/activate -m a", "service"),
+        (
+            ".config/systemd/user/a.service.d/b.conf",
+            "WorkingDirectory={home}/app\nExecStart=uv run a",
+            "service",
+        ),
+        (
+            "Library/LaunchAgents/a.plist",
+            "<array><string>{home}/app/requirements.txt</string></array>",
+            "service",
+        ),
+        (".bashrc", 'export PATH="$HOME/app/.venv/bin:$PATH"', "shell profile"),
+        (".zshrc", "source ~/app/.venv/bin/activate", "shell profile"),
+        ("tools/crontab", "#!/bin/sh\necho '0 3 * * * cd app && .venv/bin/python report.py'", "crontab"),
+    ],
+)
+def test_what_a_service_a_job_or_a_profile_names_is_needed(monkeypatch, file, text, named):
+    python_project("app")
+    monkeypatch.setenv("PATH", f"{Path.home() / 'tools'}:{os.environ['PATH']}")
+    plant(".profile", ".config/systemd/user/off.service", text="# . ~/app/.venv/bin/activate")
+    assert starred() == {"app/.venv"}
+    script(file, text.format(home=Path.home()))
+    (need,) = targets()["app/.venv"].judgement.needs
+    assert named in need
+
+
+def test_a_build_on_path_is_needed_and_so_are_its_parts(monkeypatch):
+    cargo_project("engine")
+    plant("engine/target/notes.txt")
+    assert starred() == {"engine/target/debug/deps"}
+    monkeypatch.setenv("PATH", f"{Path.home()}/engine/target/debug:{os.environ['PATH']}")
+    assert starred() == set()
 
 
 def test_a_folder_marked_safe_is_depended_on_too():

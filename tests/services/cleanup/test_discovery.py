@@ -7,7 +7,17 @@ import pytest
 
 from elbowroom.services.cleanup.catalogue.loading import load_catalogue
 from elbowroom.services.storage.home import Home
-from tests.support.clutter import TAG, examine, git, mark, node_project, plant, targets
+from tests.support.clutter import (
+    PIP_FILE,
+    TAG,
+    examine,
+    git,
+    mark,
+    node_project,
+    plant,
+    python_project,
+    targets,
+)
 
 
 def test_every_artifact_needs_its_proof():
@@ -122,7 +132,7 @@ def test_git_is_asked_again_once_its_index_changes():
     [
         ("repo/site/src/app.js", "review"),
         ("repo/server/main.py", "review"),
-        ("repo/site/node_modules/.package-lock.json", "safe"),
+        ("repo/site/node_modules/.tmp/a.tsbuildinfo", "safe"),
         ("repo/.git/FETCH_HEAD", "safe"),
         ("unrelated/notes.md", "safe"),
     ],
@@ -132,14 +142,6 @@ def test_a_projects_activity_is_that_of_its_own_sources(written_today, verdict):
     git("repo", "init")
     plant(written_today, days=0)
     assert targets()["repo/site/node_modules"].verdict == verdict
-
-
-def test_a_virtual_environment_with_no_recipe_needs_review():
-    plant("listed/.venv/pyvenv.cfg", "listed/requirements.txt", "loose/.venv/pyvenv.cfg", "loose/a.py")
-    assert {path: each.verdict for path, each in targets().items()} == {
-        "listed/.venv": "safe",
-        "loose/.venv": "review",
-    }
 
 
 def test_neither_size_nor_verdict_crosses_a_link():
@@ -153,8 +155,8 @@ def test_neither_size_nor_verdict_crosses_a_link():
     assert found["site/node_modules"].freed < 10**5
 
 
-def test_a_tagged_folder_needs_review_unless_it_is_also_called_a_cache():
-    expected = {"app/.mypy_cache": "safe", ".cache/fonts": "safe", "Virtual machines": "review"}
+def test_a_tag_alone_stars_nothing():
+    expected = {"app/.mypy_cache": "safe", ".cache/fonts": "review", "Virtual machines": "review"}
     plant(*(f"{folder}/CACHEDIR.TAG" for folder in expected), text=TAG)
     assert {path: each.verdict for path, each in targets().items()} == expected
 
@@ -200,7 +202,8 @@ def test_marks_settle_an_active_projects_verdict(marks, verdict):
 
 @pytest.mark.parametrize(("author", "verdict"), [("agent", "review"), ("user", "safe")])
 def test_only_the_user_can_answer_a_doubt_about_what_is_inside(author, verdict):
-    plant("loose/.venv/pyvenv.cfg", ".cache/uv/archive/a")
-    marks = [mark(path, "safe", author) for path in ("loose/.venv", ".cache/uv/archive")]
-    offers = {Path(each.path).name: each.verdict for each in examine(marks=marks).removable()}
-    assert offers == {".venv": verdict, "archive": verdict, "uv": "safe"}
+    python_project("loose", requirements="")
+    plant(PIP_FILE)
+    marks = [mark(path, "safe", author) for path in ("loose/.venv", ".cache/pip/http-v2/0")]
+    listed = {Path(each.path).name: each.verdict for each in examine(marks=marks).removable()}
+    assert listed == {".venv": verdict, "0": verdict, "pip": "safe"}

@@ -1,7 +1,10 @@
 """What does not come back is protected even inside a target, and what is only a dependency's is not."""
 
+import hashlib
+
 import pytest
 
+from elbowroom.protocol.tree.measured import Place
 from tests.support.clutter import examine, node_project, plant, targets, write_catalogue
 
 KEYS = [
@@ -28,10 +31,8 @@ def test_a_key_blocks_build_output_but_not_the_packages_that_ship_it(monkeypatch
         plant(f"{number}/Cargo.toml", f"{number}/target/{key}", f"site/node_modules/ssh/test/{key}")
         plant(f"site/.venv/lib/site-packages/ssh/{key}", f".cargo/registry/src/ssh/{key}")
     plant("site/package.json", "site/requirements.txt", "site/.venv/pyvenv.cfg")
-    blocked = {f"{number}/target": "keep" for number in range(len(KEYS))}
-    assert verdicts() == blocked | dict.fromkeys(
-        ["site/node_modules", "site/.venv", ".cargo/registry"], "safe"
-    )
+    kept = {path for path, verdict in verdicts().items() if verdict == "keep"}
+    assert kept == {f"{number}/target" for number in range(len(KEYS))}
 
 
 @pytest.mark.parametrize(
@@ -48,7 +49,7 @@ def test_a_key_blocks_build_output_but_not_the_packages_that_ship_it(monkeypatch
 )
 def test_what_a_build_fetched_copied_or_made_does_not_block_it(files):
     plant(*(f"project/{file}" for file in files.split()))
-    assert list(verdicts().values()) == ["safe"]
+    assert set(verdicts().values()) == {"review"}
 
 
 def test_a_key_that_lies_loose_among_packages_is_the_users():
@@ -58,23 +59,23 @@ def test_a_key_that_lies_loose_among_packages_is_the_users():
 
 
 @pytest.mark.parametrize(
-    ("cache", "precious", "rest"),
+    ("cache", "precious", "rest", "file"),
     [
-        (".cache/ms-playwright", "mcp-chrome-1a2b/Default/Cookies", "chromium-1200"),
-        (".cache/pre-commit", "patch1700000000-42", "repoab12/py_env-python3"),
-        (".cache/go-build", "fuzz/example/FuzzParse/0a", "0a"),
-        (".ccache", "ccache.conf", "f"),
-        (".local/share/pnpm/store", "v11/links/semver/index.js", "v11/files"),
+        (".cache/ms-playwright", "mcp-chrome-1a2b/Default/Cookies", "chromium-1200", "INSTALLATION_COMPLETE"),
+        (".cache/pre-commit", "patch1700000000-42", "repoab12/py_env-python3", ".install_state_v2"),
+        (".cache/go-build", "fuzz/example/FuzzParse/0a", "e3", f"{hashlib.sha256().hexdigest()}-d"),
+        (".ccache", "ccache.conf", "f", "stats"),
+        (".local/share/pnpm/store", "v11/links/semver/index.js", "v11/files", "0a/0123abcd-index.json"),
     ],
 )
-def test_the_rest_of_a_cache_is_offered_without_its_precious_part(cache, precious, rest):
-    plant(f"{cache}/{rest}/blob")
+def test_the_rest_of_a_cache_is_starred_without_what_its_tool_keeps_there(cache, precious, rest, file):
+    plant(f"{cache}/{rest}/{file}", size=0)
     assert verdicts() == {cache: "safe"}
     plant(f"{cache}/{precious}")
-    assert verdicts() == {f"{cache}/{rest}": "safe"}
-    assert obstacle(cache)
+    assert verdicts() == {cache: "review", f"{cache}/{rest}": "safe"}
+    assert not targets()[cache].judgement.regenerates
     # The last check before removal scans only the part.
-    assert targets(f"{cache}/{rest}")[f"{cache}/{rest}"].verdict == "safe"
+    assert examine(f"{cache}/{rest}").item(Place(0)).verdict == "safe"
 
 
 @pytest.mark.parametrize("trash", [".Trash-1000", ".Trash/1000", ".Trashes/501"])
@@ -99,7 +100,7 @@ def test_a_coding_agents_folder_is_protected(folder):
 def test_a_users_pattern_protects_small_files_in_build_output(home):
     write_catalogue(home, '[[protection]]\nid = "runs"\nwhat = "results"\nfiles = ["run-*.csv"]')
     plant("a/Cargo.toml", "a/target/run-1.csv", "b/Cargo.toml", "b/target/rerun-1.csv")
-    assert verdicts() == {"a/target": "keep", "b/target": "safe"}
+    assert verdicts() == {"a/target": "keep", "b/target": "review"}
 
 
 def obstacle(path):

@@ -1,15 +1,17 @@
 """The evidence as an agent reads it, and what `annotate` makes of it."""
 
 import os
+import time
 from pathlib import Path
 
 import pytest
 from attrs import evolve
 
 from elbowroom.services.disk.replies import cleanup
+from elbowroom.services.disk.replies.survey import Survey
 from elbowroom.services.toolkit.budget import Budget
 from tests.support.agent import agent
-from tests.support.clutter import listing, messy_home, plant, write_catalogue
+from tests.support.clutter import listing, messy_home, plant, scan, write_catalogue
 from tests.support.daemon import elbowroom
 from tests.support.fixtures import daemon_fixture
 from tests.support.forest import GIB, File, made_up
@@ -37,7 +39,7 @@ PROTECTED = {
 def home():
     with private_home() as home:
         messy_home(unit=300)
-        plant(*PROTECTED, "code/old-site/node_modules/dep/.git/HEAD", "code/old-site/node_modules/dep/id_rsa")
+        plant(*PROTECTED)
         plant("kept/above/this/below/a", "kept/beside/a")
         yield home
 
@@ -86,7 +88,7 @@ def test_the_overview_ends_with_the_reclaimable_total(daemon):
 
 
 def test_a_digest_labels_a_cache_in_the_middle_of_a_chain(daemon):
-    assert "  cache:go-modules" in line_with(daemon.call("tree"), "go/pkg/mod/golang.org")
+    assert "  cache:go-modules" in line_with(daemon.call("tree"), "go/pkg/mod/cache")
 
 
 def test_the_total_is_an_upper_bound_unless_the_file_system_is_known_to_have_no_clones():
@@ -95,7 +97,7 @@ def test_the_total_is_an_upper_bound_unless_the_file_system_is_known_to_have_no_
     survey = evolve(survey, scan=evolve(survey.scan, local=False))
     reply = cleanup.listing(survey, 0, Budget.of(None))
     assert "Reclaimable: at most 1.00 GiB in 2 targets" in reply
-    assert line_with(reply, "uv/").endswith("1.00 GiB more is hard-linked elsewhere")
+    assert "1.00 GiB more is hard-linked elsewhere" in line_with(reply, "uv/")
 
 
 @pytest.mark.parametrize(
@@ -103,7 +105,7 @@ def test_the_total_is_an_upper_bound_unless_the_file_system_is_known_to_have_no_
     [
         (".cache/pip", "(cache:pip), since it is $XDG_CACHE_HOME/pip", None),
         ("code/shop/node_modules", "since it lies beside package.json", "Its project is active."),
-        (".cache/pip/http-v2", "it lies in", "Removing only a part"),
+        (".cache/pip/http-v2/0", "it lies in", "Removing only a part"),
         ("code/study/data", None, "Nothing shows that it regenerates"),
         (".cache/huggingface", None, "It contains token: keys or credentials."),
         (".vscode/extensions/python/node_modules", None, "an installed program"),
@@ -192,9 +194,21 @@ async def test_an_agent_prepares_a_cleanup_in_few_tokens_and_only_the_user_carri
 
 
 def test_a_path_inside_a_target_is_sent_to_it_and_not_told_that_nothing_can_go(daemon):
-    reply = daemon.call("cleanup_targets", path="code/old-site/node_modules/dep")
+    reply = daemon.call("cleanup_targets", path="code/old-site/node_modules/left-pad")
     assert "code/old-site/node_modules (cache:node_modules)" in reply
     assert "nothing" not in reply
+
+
+def test_what_must_stay_comes_last_and_a_shared_reason_is_given_once():
+    with private_home():
+        plant(".pyenv/version", text="3.12.0")
+        for minor in range(8, 13):
+            plant(f".pyenv/versions/3.{minor}.0/bin/python", size=minor * 10_000)
+        reply = cleanup.listing(Survey(scan(), time.time()), 0, Budget.of(None))
+    rows = [line for line in reply.splitlines() if "cache:pyenv" in line]
+    assert [row.split("  ")[3] for row in rows] == [*["review"] * 4, "keep"]
+    assert reply.count("It is not the default, which is 3.12.0.") == 1
+    assert rows[0].endswith("[1] A project may pin it.")
 
 
 def test_targets_that_are_all_kept_are_counted_and_not_offered(daemon):

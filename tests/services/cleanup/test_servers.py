@@ -102,7 +102,7 @@ def test_a_keep_withdraws_a_command(top):
 
 def test_a_users_own_rule_for_a_managed_place_still_holds(home):
     rule = 'version = 1\n[[cache]]\nid = "mine"\nwhat = "a"\ncost = "b"\nlocations = ["~/.ollama/models"]'
-    write_catalogue(home, rule)
+    write_catalogue(home, rule + '\nlayout = ["blobs/*"]')
     plant(".ollama/models/blobs/a")
     assert [each.verdict for each in examine().targets()] == ["safe"]
 
@@ -131,7 +131,7 @@ def test_a_system_in_a_container_layer_or_a_build_is_not_searched(top):
         rest = ("etc/a", "usr/a", "var/cache/apt/a.deb", "root/.cache/pip/a", "home/app/.cache/pip/a")
         plant(*(f"{inner}/{path}" for path in rest), under=top)
     plant("srv/image/Cargo.toml", under=top)
-    assert {path: each.verdict for path, each in found(top).items()} == {"srv/image/target": "safe"}
+    assert {path: each.verdict for path, each in found(top).items()} == {"srv/image/target": "review"}
     assert not commands(top)
 
 
@@ -164,6 +164,26 @@ def test_a_flatpak_runtime_is_unused_unless_an_app_a_pin_or_a_used_runtime_needs
         "flatpak uninstall --system runtime/org.Platform/x86_64/22": 1,
         "flatpak uninstall --system runtime/org.Platform.GL.mesa/x86_64/22": 1,
     }
+
+
+@pytest.mark.parametrize(("loaded", "listed"), [("550.67", ["535-10"]), (None, [])])
+def test_a_flatpak_graphics_driver_is_unused_once_another_is_known_to_be_loaded(top, loaded, listed):
+    deployed = {
+        "app/org.App/x86_64/stable": "[Application]\nruntime=org.Platform/x86_64/24",
+        "runtime/org.Platform/x86_64/24": "[Extension org.GL]\nversions=1.4\nautoprune-unless=active-gl-driver",
+        **{
+            f"runtime/org.GL.{name}/x86_64/1.4": "[Runtime]"
+            for name in ("default", "nvidia-535-10", "nvidia-550-67")
+        },
+    }
+    for ref, metadata in deployed.items():
+        plant(f"var/lib/flatpak/{ref}/1f/metadata", text=metadata, under=top)
+        (top / f"var/lib/flatpak/{ref}/active").symlink_to("1f")
+    if loaded:
+        plant("sys/module/nvidia/version", text=f"{loaded}\n", under=top)
+    assert list(commands(top)) == [
+        f"flatpak uninstall --system runtime/org.GL.nvidia-{version}/x86_64/1.4" for version in listed
+    ]
 
 
 def test_an_ollama_model_frees_only_the_files_that_no_other_model_has():
@@ -218,6 +238,30 @@ def test_docker_is_asked_what_it_could_free_and_only_asked(storage, monkeypatch)
         "info",
         "system df",
         "image ls",
+    ]
+
+
+def test_dockers_rounded_and_unmeasured_figures_hide_nothing(storage, monkeypatch):
+    images = [
+        {"ID": "a" * 64, "UniqueSize": "1e+03MB", "Containers": "0"},
+        {"ID": "b" * 64, "UniqueSize": "N/A", "SharedSize": "-1B", "Containers": "N/A"},
+    ]
+    docker_stand_in(monkeypatch, storage, dict.fromkeys(DOCKER_USAGE) | {"Images": images})
+    assert [(item.command, item.freed) for item in examine().managed()] == [(f"docker rmi {'a' * 12}", 10**9)]
+
+
+def test_dockers_images_are_listed_under_containerd_when_they_lie_there(top, monkeypatch):
+    plant("var/lib/docker/volumes/a", "var/lib/containerd/io.containerd.content.v1.content/a", under=top)
+    about = {
+        "DockerRootDir": str(top / "var/lib/docker"),
+        "DriverStatus": [["driver-type", "io.containerd.snapshotter.v1"]],
+        "Containerd": {"Address": "/run/containerd/containerd.sock"},
+    }
+    script = f"case $1 in info) echo '{json.dumps(about)}';; system) echo '{json.dumps(DOCKER_USAGE)}';; esac"
+    stand_in(monkeypatch, "docker", script)
+    assert sorted((item.rule.id, item.command.split()[1]) for item in examine(top).managed()) == [
+        *(("containerd", word) for word in ("builder", "rmi", "rmi")),
+        *(("docker", word) for word in ("rm", "volume")),
     ]
 
 

@@ -20,12 +20,12 @@ def verdicts():
 
 
 def test_a_cache_among_settings_goes_and_its_neighbours_stay(daemon):
-    caches = ["Code/Cache", "Signal/Code Cache", "google-chrome/OptGuideOnDeviceModel"]
+    caches = ["Code/Cache", "Signal/Code Cache", "Signal/GPUCache"]
     neighbours = ["Code/User", "Signal/Local Storage", "google-chrome/Default", "unknown/Cache"]
-    plant(*(f".config/{folder}/a" for folder in (*caches, *neighbours)))
+    plant(*(f".config/{folder}/index" for folder in (*caches, *neighbours)))
     assert all(item(f".config/{folder}").judgement.veto for folder in neighbours)
     assert "Deleted 3 items" in elbowroom("clean", "--yes", "--permanent").stdout
-    assert {str(path.parent.relative_to(Path.home() / ".config")) for path in Path.home().rglob("a")} == {
+    assert {str(path.parent.relative_to(Path.home() / ".config")) for path in Path.home().rglob("index")} == {
         *neighbours
     }
 
@@ -35,7 +35,7 @@ def test_an_agents_logs_are_offered_and_its_memory_is_not(monkeypatch):
     logs = [".claude/debug", ".codex/log", ".cache/claude-cli-nodejs/p/mcp-logs-a", "tmp/claude-501/p/tasks"]
     kept = [".claude/projects/p/memory", ".codex/sessions", ".cache/claude-cli-nodejs/p/messages"]
     plant(*(f"{folder}/a" for folder in (*logs, *kept)))
-    assert verdicts() == dict.fromkeys(logs, "review")
+    assert verdicts() == dict.fromkeys(logs, "review") | {".cache/claude-cli-nodejs": "keep"}
     assert all(item(folder).judgement.veto for folder in kept)
 
 
@@ -71,6 +71,15 @@ def test_a_version_is_offered_and_the_default_is_kept(store, default, other, set
     assert found[f"{store}/{other}"].judgement.doubts[0] == f"It is not the default, which is {default}."
 
 
+def test_rusts_offline_documentation_is_listed_even_in_the_default_toolchain():
+    plant(".rustup/toolchains/1.70.0-x86_64/share/doc/rust/html/std/index.html", size=2 * MIB)
+    plant(".rustup/toolchains/1.70.0-x86_64/bin/rustc", ".rustup/toolchains/beta/bin/rustc", size=MIB)
+    (docs,) = examine().managed()
+    assert docs.command == "rustup component remove rust-docs --toolchain 1.70.0-x86_64"
+    assert round(docs.freed / MIB) == 2
+    assert set(verdicts().values()) == {"review"}
+
+
 def test_an_sdks_default_is_its_current_link_and_without_one_it_is_unknown():
     plant(*(f".sdkman/candidates/{version}/a" for version in ("java/17", "java/21", "gradle/8")))
     (Path.home() / ".sdkman/candidates/java/current").symlink_to("17")
@@ -79,10 +88,9 @@ def test_an_sdks_default_is_its_current_link_and_without_one_it_is_unknown():
     assert "unknown" in targets()[".sdkman/candidates/gradle/8"].judgement.doubts[0]
 
 
-def test_terraforms_providers_go_and_its_state_stays(daemon):
+def test_terraforms_providers_are_offered_and_its_state_stays():
     plant("infra/main.tf", "infra/.terraform/providers/a", "infra/.terraform/environment")
-    assert "Deleted 1 item" in elbowroom("clean", "--yes", "--permanent").stdout
-    assert [path.name for path in (Path.home() / "infra/.terraform").iterdir()] == ["environment"]
+    assert verdicts() == {"infra/.terraform": "keep", "infra/.terraform/providers": "review"}
 
 
 @pytest.mark.parametrize(
@@ -129,8 +137,8 @@ def test_models_that_share_their_files_go_only_by_hugging_faces_command():
 def test_codexs_log_database_is_managed_and_nothing_beside_it_is():
     plant(".codex/logs_2.sqlite", ".codex/logs_2.sqlite-wal", ".codex/state_5.sqlite", size=MIB)
     plant(".codex/log/codex-tui.log")
-    (item,) = examine().managed()
-    assert (item.command, item.freed) == (f"rm {Path.home()}/.codex/logs_*.sqlite*", 2 * MIB)
+    (logs,) = examine().managed()
+    assert (logs.command, logs.freed) == (f"rm {Path.home()}/.codex/logs_*.sqlite*", 2 * MIB)
     assert "only its owner's command" in item(".codex/logs_2.sqlite-wal").judgement.veto
     assert "memory" in item(".codex/state_5.sqlite").judgement.veto
     assert verdicts() == {".codex/log": "review"}

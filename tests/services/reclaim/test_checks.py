@@ -22,7 +22,17 @@ from elbowroom.services.reclaim.trash.items import move_to_trash
 from elbowroom.services.runtime.actor import Actor, handler
 from elbowroom.services.storage.home import Home
 from elbowroom.services.verdicts.actor import Verdicts
-from tests.support.clutter import at_home, git, listing, mark, node_project, plant, scan, write_catalogue
+from tests.support.clutter import (
+    PNPM_FILE,
+    at_home,
+    git,
+    listing,
+    mark,
+    node_project,
+    plant,
+    scan,
+    write_catalogue,
+)
 from tests.support.mesh import running
 from tests.support.processes import NOBODY, without_root_powers
 
@@ -92,12 +102,10 @@ async def user(home):
 
 
 async def test_a_target_goes_whole_and_nothing_that_it_links_to(user):
-    plant(
-        "site/packages/a/index.js", "site/shared.bin", f"{TARGET}/caf\udce9\n/-rf", f"{TARGET}/dep/.git/HEAD"
-    )
+    plant("site/packages/a/index.js", "site/shared.bin", f"{TARGET}/.cache/caf\udce9\n/-rf.pack")
     os.symlink("../packages/a", f"{TARGET}/a")
     os.symlink("nowhere", f"{TARGET}/dangling")
-    os.link("site/shared.bin", f"{TARGET}/shared.bin")
+    os.link("site/shared.bin", f"{TARGET}/.cache/shared.pack")
     os.mkfifo(f"{TARGET}/pipe")
     outside = {path: facts for path, facts in listing().items() if not path.startswith(TARGET)}
     assert (await user.delete(await user.sees())).outcome == "deleted"
@@ -143,8 +151,9 @@ def test_read_only_folders_go_as_in_gos_module_cache():
 
 
 async def test_removing_a_store_does_not_count_as_a_write_in_the_project_linked_to_it(user):
-    plant(".local/share/pnpm/store/blob")
-    os.link(".local/share/pnpm/store/blob", f"{TARGET}/blob")
+    plant(PNPM_FILE)
+    os.mkdir(f"{TARGET}/.cache")
+    os.link(PNPM_FILE, f"{TARGET}/.cache/blob.pack")
     seen = await user.sees()
     assert (await user.delete(seen, ".local/share/pnpm/store")).outcome == "deleted"
     assert (await user.delete(seen)).outcome == "deleted"

@@ -14,7 +14,7 @@ import pytest
 
 from elbowroom.services.cli.clean.picking import read_picks
 from elbowroom.services.client.link import own_command
-from tests.support.clutter import listing, node_project, plant
+from tests.support.clutter import PIP_FILE, listing, node_project, plant
 from tests.support.daemon import GIVE_UP, elbowroom, eventually
 from tests.support.forest import MIB
 from tests.support.view import View
@@ -26,7 +26,7 @@ TRASH = Path(".local/share/Trash")
 def clutter(home, monkeypatch):
     monkeypatch.chdir(Path.home())
     plant("Downloads/old.iso", size=4 * MIB, days=20)  # Too new to be listed without a mark.
-    plant(".cache/pip/wheel", size=3 * MIB)
+    plant(PIP_FILE, size=3 * MIB)
     node_project("active", size=2 * MIB, days=0)
     node_project("idle", size=MIB)
 
@@ -41,8 +41,8 @@ def mark_the_download(daemon):
 
 
 def test_it_only_lists_until_confirmed(daemon):
-    plant(".cache/pip/linked", size=MIB)
-    os.link(".cache/pip/linked", "linked")
+    plant(PIP_FILE.removesuffix(".body"), size=MIB)
+    os.link(PIP_FILE.removesuffix(".body"), "linked")
     mark_the_download(daemon)
     before = listing()
     listed = elbowroom("clean", "--dry-run", "--yes").stdout

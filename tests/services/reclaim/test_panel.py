@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from elbowroom.protocol.units import format_size
 from elbowroom.services.reclaim import journal, remnants
-from tests.support.clutter import listing, node_project, plant
+from tests.support.clutter import PIP_FILE, UV_FILE, listing, node_project, plant
 from tests.support.forest import MIB, du
 from tests.support.view import View
 
@@ -26,7 +26,7 @@ CHANGED = "changed since you picked it"
 @pytest.fixture
 def page(home, daemon, open_page, monkeypatch):
     monkeypatch.chdir(Path.home())
-    plant("Downloads/old.mkv", ".cache/pip/wheel", size=2 * MIB)
+    plant("Downloads/old.mkv", PIP_FILE, size=2 * MIB)
     plant(".local/share/Trash/files/draft")
     node_project("active", days=0)
     node_project(ODD)
@@ -150,12 +150,12 @@ def test_a_pick_that_changes_while_the_confirmation_is_open_stays(page, daemon):
     press(dialog, "Delete")
     expect(page.locator("#review-report")).to_contain_text("Deleted 1 item")
     assert os.path.exists(f"{ODD}/node_modules/my-patch.js")
-    assert not os.path.exists(".cache/pip/wheel")
+    assert not os.path.exists(PIP_FILE)
 
 
 def test_rescan_covers_the_root_whatever_the_zoom_and_the_total_is_joint(page):
-    plant(".cache/uv/blob", size=4 * MIB)
-    os.link(".cache/uv/blob", ".cache/pip/blob")
+    plant(UV_FILE, size=4 * MIB)
+    os.link(UV_FILE, PIP_FILE.removesuffix(".body"))
     press(page, "Map")
     page.get_by_role("treeitem", name="Downloads").dblclick()
     expect(page.locator("#rescan")).to_have_attribute("data-hint", re.compile("the zoomed folder"))
@@ -169,7 +169,7 @@ def test_rescan_covers_the_root_whatever_the_zoom_and_the_total_is_joint(page):
 
 def test_history_restores_and_deletes_for_good_once_for_a_double_click(page):
     dialog, report = page.get_by_role("dialog"), page.locator("#review-report")
-    wheel = os.stat(".cache/pip/wheel").st_ino
+    wheel = os.stat(PIP_FILE).st_ino
     box(page, "old.mkv").check()
     box(page, ".cache/pip").check()
     page.get_by_role("button", name="Move to Trash…").dblclick()
@@ -185,7 +185,7 @@ def test_history_restores_and_deletes_for_good_once_for_a_double_click(page):
     row(page, ".cache/pip").get_by_role("button", name="Restore").dblclick()
     expect(row(page, ".cache/pip")).to_contain_text("Restored.")
     expect(report).to_contain_text("Restored 1 item")
-    assert os.stat(".cache/pip/wheel").st_ino == wheel
+    assert os.stat(PIP_FILE).st_ino == wheel
 
     press(row(page, "old.mkv"), "Delete for good…")
     expect(dialog).to_contain_text("Downloads/old.mkv")

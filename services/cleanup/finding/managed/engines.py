@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from elbowroom.protocol.text import clip, escape
-from elbowroom.protocol.units import parse_size
 from elbowroom.services.cleanup.finding.managed.store import ManagedStore, StoreEntry, UnreadableStoreError
 from elbowroom.services.host.environment import environment
 
@@ -20,6 +19,8 @@ _TIME_LIMIT = 20
 
 _STOPPED = ("exited", "created", "dead", "stopped", "configured")
 _AS_JSON = ("--format", "{{json .}}")
+_SYSTEM_CONTAINERD = "/run/containerd/containerd.sock"
+_SIZE = re.compile(r"(\d+(?:\.\d*)?(?:e\+\d+)?) ?([kMGTP]?)B")
 _ELSEWHERE = "the {} that Elbowroom can reach keeps its storage elsewhere"
 
 
@@ -71,19 +72,49 @@ class _EngineCommand:
 def docker_entries(store: ManagedStore) -> Iterator[StoreEntry]:
     """Yields what Docker could free, if it runs on this machine and this store is its storage."""
     docker = _EngineCommand("docker")
+    about = _about_docker(docker)
+    in_desktop = about.get("OperatingSystem") == "Docker Desktop" and store.path.endswith("/vms")
+    if (store.home or not in_desktop) and os.path.realpath(about["DockerRootDir"]) != store.path:
+        raise UnreadableStoreError(_ELSEWHERE.format("Docker"))
+    has_images = in_desktop or not _uses_system_containerd(about)
+    return _docker_usage(docker, store, with_images=has_images, with_containers=True)
+
+
+def containerd_entries(store: ManagedStore) -> Iterator[StoreEntry]:
+    """Yields Docker's images and build cache, if Docker keeps them in this store. Others use containerd too."""
+    docker = _EngineCommand("docker")
+    about = _about_docker(docker)
+    if not (
+        _uses_system_containerd(about) and os.path.realpath(about["DockerRootDir"]).startswith(store.system)
+    ):
+        return iter(())
+    return _docker_usage(docker, store, with_images=True, with_containers=False)
+
+
+def _about_docker(docker: _EngineCommand) -> dict[str, Any]:
     # This reads the client's settings, and contacts nothing.
     host = environment().get("DOCKER_HOST") or docker.text(
         "context", "inspect", "--format", "{{.Endpoints.docker.Host}}"
     )
     if not host.startswith("unix://"):
         raise UnreadableStoreError("docker is set to use another machine")
-    about = docker.json("info", *_AS_JSON)
+    about: dict[str, Any] = docker.json("info", *_AS_JSON)
     if not about.get("DockerRootDir"):
         raise UnreadableStoreError("Docker is not running, or refuses this user")
-    in_desktop = about.get("OperatingSystem") == "Docker Desktop" and store.path.endswith("/vms")
-    if (store.home or not in_desktop) and os.path.realpath(about["DockerRootDir"]) != store.path:
-        raise UnreadableStoreError(_ELSEWHERE.format("Docker"))
+    return about
 
+
+def _uses_system_containerd(about: dict[str, Any]) -> bool:
+    """A containerd that Docker starts for itself, as when rootless, keeps its files in Docker's own folder."""
+    address = (about.get("Containerd") or {}).get("Address", "")
+    return "io.containerd.snapshotter" in str(about.get("DriverStatus")) and address.endswith(
+        _SYSTEM_CONTAINERD
+    )
+
+
+def _docker_usage(
+    docker: _EngineCommand, store: ManagedStore, *, with_images: bool, with_containers: bool
+) -> Iterator[StoreEntry]:
     usage = {kind: rows or [] for kind, rows in docker.json("system", "df", "--verbose", *_AS_JSON).items()}
     # The report above gives only the first of an image's tags, and removing one tag frees nothing.
     tags: dict[str, list[str]] = {}
@@ -95,16 +126,19 @@ def docker_entries(store: ManagedStore) -> Iterator[StoreEntry]:
             tags.get(_short(row["ID"]), []),
             _bytes(row["UniqueSize"]),
             _bytes(row.get("SharedSize", "")),
-            int(row["Containers"]),
+            int(row["Containers"]) if row["Containers"].isdigit() else -1,  # Uncounted is not unused.
         )
         for row in usage["Images"]
+        if with_images
     ]
     containers = [
         _Container(row["ID"], row["Names"], row["State"], _bytes(row["Size"])) for row in usage["Containers"]
     ]
     volumes = {row["Name"]: _bytes(row["Size"]) for row in usage["Volumes"] if row["Links"] == "0"}
-    yield from _entries("docker", store, images, containers, volumes)
-    idle = (row for row in usage["BuildCache"] if "true" not in (row["InUse"], row["Shared"]))
+    yield from _entries(
+        "docker", store, images, containers if with_containers else [], volumes if with_containers else {}
+    )
+    idle = (row for row in usage["BuildCache"] if with_images and "true" not in (row["InUse"], row["Shared"]))
     yield StoreEntry(sum(_bytes(row["Size"]) for row in idle), "build cache", "docker builder prune --all")
 
 
@@ -193,5 +227,6 @@ def _short(image_id: str) -> str:
 
 
 def _bytes(shown: str) -> int:
-    """Reads a size such as `1.2kB (virtual 5MB)`. One that the engine could not measure counts as none."""
-    return parse_size(shown.split()[0]) if shown[:1].isdigit() else 0
+    """Reads a size such as `1.2kB (virtual 5MB)`, or `1e+03MB` for 999.5 MB. An unmeasured one is none."""
+    size = _SIZE.match(shown)
+    return round(float(size[1]) * 1000 ** " kMGTP".index(size[2] or " ")) if size else 0

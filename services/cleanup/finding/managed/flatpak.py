@@ -6,9 +6,11 @@ import os
 import shlex
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from elbowroom.protocol.text import clip, escape
 from elbowroom.services.cleanup.finding.managed.store import ManagedStore, StoreEntry, UnreadableStoreError
+from elbowroom.services.host.environment import environment
 from elbowroom.services.host.records import read_text
 
 _USER_INSTALLATION = ".local/share/flatpak"
@@ -27,8 +29,9 @@ def unused_runtimes(store: ManagedStore) -> Iterator[StoreEntry]:
     unused = {ref for ref in runtimes if not any(fnmatchcase(f"{ref}/", f"{pin}/*") for pin in patterns)}
     users = [(ref, path) for ref, path in runtimes.items() if ref not in unused]
     users += (app for installation in installations for app in _deployed(installation, "app").items())
+    drivers = _graphics_drivers(store.system)
     while users:
-        needed = _needed_by(*users.pop(), unused)
+        needed = _needed_by(*users.pop(), unused, drivers)
         unused -= needed
         users += ((ref, runtimes[ref]) for ref in needed)
 
@@ -43,6 +46,17 @@ def unused_runtimes(store: ManagedStore) -> Iterator[StoreEntry]:
             yield StoreEntry(int(freed), ref, f"{uninstall} {shlex.quote(f'runtime/{ref}')}")
 
 
+def _graphics_drivers(system: str) -> list[str] | None:
+    """Lists the graphics drivers in use, as extensions' names end. They are unknown for a system that is off."""
+    if chosen := environment().get("FLATPAK_GL_DRIVERS"):
+        return chosen.split(":")
+    try:
+        version = Path(f"{system}/sys/module/nvidia/version").read_text().strip()
+    except OSError:
+        return None if system else ["default", "host"]
+    return ["default", "host", f"nvidia-{version.replace('.', '-')}"]
+
+
 def _deployed(installation: str, kind: str) -> dict[str, str]:
     """Maps each `name/architecture/branch` of one kind to its folder."""
     top = f"{installation}/{kind}"
@@ -50,7 +64,7 @@ def _deployed(installation: str, kind: str) -> dict[str, str]:
     return {ref: f"{top}/{ref}" for ref in refs if not os.path.islink(os.path.dirname(f"{top}/{ref}"))}
 
 
-def _needed_by(ref: str, folder: str, runtimes: set[str]) -> set[str]:
+def _needed_by(ref: str, folder: str, runtimes: set[str], drivers: list[str] | None) -> set[str]:
     """Picks the runtimes that an app or runtime runs on, is built with, or has as extensions."""
     text = read_text(f"{folder}/active/metadata")
     if text is None:
@@ -62,9 +76,12 @@ def _needed_by(ref: str, folder: str, runtimes: set[str]) -> set[str]:
         elif title.startswith("Extension "):
             point = title.removeprefix("Extension ").partition("@")[0]
             branches = f"{keys.get('versions', '')};{keys.get('version', ref.rpartition('/')[2])}".split(";")
+            # Flatpak keeps such an extension only for the driver in use. Any other condition may hold.
+            only_active = keys.get("autoprune-unless", "").strip(";") == "active-gl-driver"
             for runtime in runtimes:
                 name, _, branch = runtime.split("/")
-                if f"{name}.".startswith(f"{point}.") and branch in branches:
+                is_pruned = only_active and drivers is not None and name.rpartition(".")[2] not in drivers
+                if f"{name}.".startswith(f"{point}.") and branch in branches and not is_pruned:
                     needed.add(runtime)
     return needed
 

@@ -9,7 +9,11 @@ from elbowroom.protocol.text import clip, escape
 from elbowroom.services.cleanup.catalogue.rules import CONTAINER_ENGINES, filled
 from elbowroom.services.cleanup.finding.answers import ProgramAnswers
 from elbowroom.services.cleanup.finding.findings import ManagedItem, Note
-from elbowroom.services.cleanup.finding.managed.engines import docker_entries, podman_entries
+from elbowroom.services.cleanup.finding.managed.engines import (
+    containerd_entries,
+    docker_entries,
+    podman_entries,
+)
 from elbowroom.services.cleanup.finding.managed.flatpak import unused_runtimes
 from elbowroom.services.cleanup.finding.managed.huggingface import hub_repositories
 from elbowroom.services.cleanup.finding.managed.ollama import ollama_models
@@ -28,6 +32,7 @@ _DISK_READERS: dict[str | None, _Reader] = {
     "ollama": ollama_models,
     "huggingface": hub_repositories,
     "docker": docker_entries,
+    "containerd": containerd_entries,
     "podman": podman_entries,
 }
 
@@ -39,7 +44,7 @@ def read_stores(
     items: list[ManagedItem] = []
     notes = []
     for store in stores:
-        if store.files and store.folder < scan_root:
+        if (store.files or store.parts) and store.folder < scan_root:
             continue  # Its files lie beside the scan, not around it.
         entries, trouble = _entries(store, answers) if store.folder >= scan_root else ([], _CUT_OFF)
         items += (_item(store, entry) for entry in entries if entry.freed)
@@ -73,7 +78,7 @@ def _read(reader: _Reader, store: ManagedStore) -> tuple[list[StoreEntry], str |
 
 def _item(store: ManagedStore, entry: StoreEntry) -> ManagedItem:
     rule, path = store.rule, store.path
-    name = posixpath.splitext(posixpath.basename(path))[0]
+    name = posixpath.basename(path).removesuffix(".avd")
     command = entry.command or filled(rule.clean, name, path.removeprefix(store.system))
     cautions = [entry.caution, rule.caution]
     # An engine that answers for a store is this user's, on this machine, wherever the store lies.

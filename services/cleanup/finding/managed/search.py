@@ -25,8 +25,9 @@ def find_stores(
         proved, named = index.holders(*rule.holds), index.files(*rule.files)
         for folder, system, home in located:
             files = tuple(named[tree.walk.entries["folder"][named] == folder].tolist())
-            if (files or not rule.files) and (not rule.holds or folder in proved):
-                stores.setdefault(folder, ManagedStore(rule, tree, folder, system, home, files))
+            parts = tuple(locator.below(folder, *rule.parts))
+            if (files or parts or not (rule.files or rule.parts)) and (not rule.holds or folder in proved):
+                stores.setdefault(folder, ManagedStore(rule, tree, folder, system, home, files, parts))
         if rule.holds_all:
             for folder in index.holders_of_all(rule.holds_all):
                 stores.setdefault(folder, ManagedStore(rule, tree, folder, "", None))

@@ -34,10 +34,14 @@ class ManagedStore(NamedTuple):
     """The other user's home that the store lies in, if any."""
     files: tuple[int, ...] = ()
     """The entries that are all of the store, if its rule names files."""
+    parts: tuple[int, ...] = ()
+    """The folders that its command removes, if its rule names parts."""
 
     @property
     def places(self) -> list[Place]:
-        """The places that only the owner's command may change."""
+        """The places that only the owner's command may change. A rule with parts protects none."""
+        if self.rule.parts:
+            return []
         return [self.tree.place_of_entry(row) for row in self.files] or [Place(self.folder)]
 
     @property

@@ -10,6 +10,9 @@ from elbowroom.services.host.records import read_link
 
 def whole_store(store: ManagedStore) -> Iterator[StoreEntry]:
     """Yields all the files of a store as one entry. Its command leaves the folders."""
+    if store.parts:
+        yield StoreEntry(int(store.tree.freed[list(store.parts)].sum()))
+        return
     if store.files:
         yield StoreEntry(int(store.tree.walk.entries["bytes"][list(store.files)].sum()))
         return

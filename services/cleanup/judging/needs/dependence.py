@@ -1,8 +1,8 @@
-"""Says whether anything that stays depends on a place, through a symbolic link or a launcher script."""
+"""Says whether anything that stays depends on a place, through a link, a script or a service."""
 
 import os
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from attrs import frozen
 
@@ -12,7 +12,8 @@ from elbowroom.protocol.text import clip, escape
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.terms import EntryKind
 from elbowroom.services.cleanup.catalogue.rules import Artifact
-from elbowroom.services.cleanup.finding.findings import Findings, Link, Target
+from elbowroom.services.cleanup.finding.findings import Findings, Target
+from elbowroom.services.cleanup.judging.needs.links import BORROWS, Link
 
 
 @frozen
@@ -21,23 +22,32 @@ class Dependence:
 
     scan: Scan
     findings: Findings
+    links: Sequence[Link]
     starred: Callable[[int], bool]
     """Whether the target at a folder would be suggested as safe, if no link led into it."""
 
     def on(self, path: str, target: Target | None) -> str | None:
         """Returns a sentence naming a link that would break without this path, which may be `target`'s."""
-        for link in self._into(path):
-            if self._binds(link, target, {path}):
-                return f"It is depended on: a {link.how.format(self._shown(link.path))}."
-        return None
+        links = list(self._into(path))
+        if target and target.whole:  # What needs a folder around a part needs the part too.
+            links += (link for link in self._into(target.whole) if contains_path(link.needed, path))
+        return next((self._sentence(link) for link in links if self._binds(link, target, {path})), None)
+
+    def borrower(self, path: str) -> str | None:
+        """Returns a sentence naming a git clone that would lose its history without this path."""
+        borrowing = (link for link in self._into(path) if link.how == BORROWS)
+        return next((self._sentence(link) for link in borrowing if link.source is None), None)
+
+    def _sentence(self, link: Link) -> str:
+        return f"It is depended on: a {link.how.format(self._shown(link.path))}."
 
     def _into(self, path: str) -> Iterator[Link]:
         inside = path.rstrip("/") + "/"
-        for number in range(bisect_left(self.findings.links, inside, key=_key), len(self.findings.links)):
-            link = self.findings.links[number]
+        for number in range(bisect_left(self.links, inside, key=_key), len(self.links)):
+            link = self.links[number]
             if not contains_path(path, link.needed):
                 return
-            if not contains_path(path, link.path):
+            if not (link.path and contains_path(path, link.path)):
                 yield link
 
     def _binds(self, link: Link, target: Target | None, visited: set[str]) -> bool:
@@ -58,7 +68,11 @@ class Dependence:
     def _shown(self, path: str) -> str:
         """Returns a link's path from the root, unless the user has not let agents see it."""
         root, tree = self.scan.root, self.scan.tree
-        if not contains_path(root, path) or (contains_path(tree.root, path) and _is_excluded(tree, path)):
+        if (
+            not path
+            or not contains_path(root, path)
+            or (contains_path(tree.root, path) and _is_excluded(tree, path))
+        ):
             return "outside this scan"
         return clip(escape(os.path.relpath(path, root)), 200)
 
@@ -69,9 +83,7 @@ def _is_excluded(tree: Tree, path: str) -> bool:
 
 
 def _made_together(source: Target, target: Target) -> bool:
-    """Says whether `source` is a cache, which mends itself, or both are artifacts of one project or
-    workspace.
-    """
+    """Says whether `source` is a cache, which mends itself, or both are artifacts of one workspace."""
     if not isinstance(source.rule, Artifact):
         return True
     outer, inner = sorted((os.path.dirname(source.path), os.path.dirname(target.path)), key=len)

@@ -1,4 +1,4 @@
-"""Reads the paths that launcher scripts and virtual environments name. Blocking."""
+"""Reads the paths that launcher scripts, virtual environments and git clones name. Blocking."""
 
 import os
 import re
@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from elbowroom.protocol.paths import contains_path
 from elbowroom.services.host.environment import environment
+from elbowroom.services.host.records import read_text
 
 # A daemon that a service manager started has none of these on its PATH.
 _USUAL_FOLDERS = (
@@ -18,44 +19,52 @@ _USUAL_FOLDERS = (
     ".deno/bin",
 )
 
+_LOCAL_COMMANDS = "/usr/local/bin"
+
 # A launcher is a few lines long. In a longer script, only the interpreter's line counts.
 _LONGEST_LAUNCHER = 8192
 
 _START = r"(?:~|\$\{?HOME\}?|\$\{?basedir\}?)?/"
-_PATH = re.compile(rf"""(?<=["']){_START}[^"'\n:]+|(?<![\w./$}}]){_START}[^\s"':;)]+""")
+_QUOTED_PATH = re.compile(rf"""(?<=["']){_START}[^"'\n\0:]+""")
+_PATH = re.compile(rf"""(?<![\w./$}}~]){_START}[^\s\0"':;)]+""")
 
 
 def command_folders() -> list[str]:
-    """Lists the real paths of the folders in this home that commands are installed in."""
+    """Lists the real paths of the folders that the user installs commands in."""
     home = os.path.realpath(os.path.expanduser("~"))
     variables = environment()
     named = [*os.get_exec_path(variables), variables.get("PNPM_HOME", "")]
     folders = {os.path.realpath(os.path.join(home, each)) for each in (*_USUAL_FOLDERS, *named) if each}
-    return sorted(folder for folder in folders if contains_path(home, folder))
+    return sorted(folder for folder in folders if contains_path(home, folder) or folder == _LOCAL_COMMANDS)
 
 
 def launchers_in(folder: str) -> Iterator[tuple[str, str]]:
     """Yields each script in a folder, with each absolute path that it names."""
-    starts = {"~": os.path.expanduser("~"), "HOME": os.path.expanduser("~"), "basedir": folder}
     with suppress(OSError):
         for name in sorted(os.listdir(folder)):
             script = os.path.join(folder, name)
-            for path in _PATH.findall(_launcher_text(script)):
-                start, _, rest = path.partition("/")
-                yield script, f"{starts.get(start.strip('${}'), '')}/{rest}"
+            yield from ((script, path) for path in paths_in(_launcher_text(script), folder))
 
 
-def interpreter_folder(environment: str) -> str | None:
-    """Finds where a virtual environment's Python came from.
+def paths_in(text: str, folder: str) -> Iterator[str]:
+    """Yields the absolute paths that a script in this folder names. A quoted one may be a whole command."""
+    starts = {"~": os.path.expanduser("~"), "HOME": os.path.expanduser("~"), "basedir": folder}
+    for path in (*_QUOTED_PATH.findall(text), *_PATH.findall(text)):
+        start, _, rest = path.partition("/")
+        yield f"{starts.get(start.strip('${}'), '')}/{rest}"
 
-    A copied one still loads its library from there.
+
+def folders_named_by(file: str) -> list[str]:
+    """Returns where a `pyvenv.cfg` has its Python from, or whose objects a clone's `alternates` borrows.
+
+    An environment with a copy of Python still loads its library from there.
     """
-    settings = os.path.join(environment, "pyvenv.cfg")
-    if os.path.isfile(settings):
-        with suppress(OSError), open(settings, "rb") as file:
-            if home := re.search(rb"^home *= *(/[^\0\r\n]*)", file.read(_LONGEST_LAUNCHER), re.MULTILINE):
-                return os.fsdecode(home[1])
-    return None
+    text = read_text(file) or ""
+    if file.endswith("/objects/info/alternates"):
+        return [
+            os.path.join(file.removesuffix("/info/alternates"), line) for line in text.splitlines() if line
+        ]
+    return re.findall(r"^home *= *(/[^\0\r\n]*)", text, re.MULTILINE) if file.endswith(".cfg") else []
 
 
 def _launcher_text(path: str) -> str:

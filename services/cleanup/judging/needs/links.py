@@ -1,26 +1,31 @@
-"""Finds the symbolic links and launcher scripts that lead into places in a tree. Blocking.
+"""Finds the symbolic links, scripts and services that lead into places in a tree. Blocking.
 
-A walk notes only which folders hold links. Reading them is left until here, to keep the scan fast.
+A walk notes only which folders hold links. Reading them is left until a place is judged.
 """
 
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, cached_property
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
-import numpy as np
-
-from elbowroom.protocol.paths import contains_path, spelled_under
-from elbowroom.protocol.tree.measured import Tree
+from elbowroom.protocol.messages.disk import Scan
+from elbowroom.protocol.paths import contains_path, lineage, spelled_under
 from elbowroom.protocol.tree.tables import Names
-from elbowroom.services.cleanup.finding.findings import Link, Target
-from elbowroom.services.cleanup.judging.needs.launchers import (
-    command_folders,
-    interpreter_folder,
-    launchers_in,
+from elbowroom.services.cleanup.finding.findings import Findings
+from elbowroom.services.cleanup.finding.variables import Variables
+from elbowroom.services.cleanup.judging.needs.beyond import Pointers, pointers_beyond
+from elbowroom.services.cleanup.judging.needs.launchers import command_folders, folders_named_by, launchers_in
+from elbowroom.services.cleanup.judging.needs.services import (
+    SERVICE_FOLDERS,
+    crontab_paths,
+    profile_paths,
+    service_paths,
 )
+from elbowroom.services.host.environment import environment
 from elbowroom.services.host.symlinks import LinkResolver
 
 # A link in one of these installs a package or a command, as `npm link` does. Elsewhere it is a shortcut.
@@ -29,51 +34,102 @@ _INSTALLS = re.compile(r"/(\.?bin|node_modules(/@[^/]+)?)$")
 _LEADS = "symbolic link, {}, leads into it"
 _INSTALLS_PROJECT = "symbolic link, {}, installs its project"
 _INTERPRETS = "virtual environment, by {}, takes its Python from it"
-_LAUNCHES = "launcher script, {}, names a path in it"
+BORROWS = "git clone, by {}, borrows its objects"
+_LAUNCHES = "launcher script, {}, names a path in it or in its project"
+_SERVES = "service or desktop entry, {}, names a path in it or in its project"
+_SCHEDULES = "job in the crontab names a path in it or in its project"
+_PROFILES = "shell profile, {}, runs commands from it"
+_ON_PATH = "folder on PATH is in it"
 
 
-def find_links(tree: Tree, targets: Mapping[int, Target]) -> list[Link]:
-    """Reads the links that lead into a local tree, sorted by `needed` with a slash added."""
-    return _LinkSearch(tree, {target.path: folder for folder, target in targets.items()}).run()
+class Link(NamedTuple):
+    """One symbolic link, script or service, standing for all between the same two places."""
+
+    needed: str
+    """The real path that the link leads to, or through."""
+    path: str
+    source: int | None
+    """The folder of the target that the link lies in, if any."""
+    how: str
+    """A phrase that completes "A ...", with `{}` for the link's path."""
+
+
+class Links(NamedTuple):
+    """What leads into one tree."""
+
+    found: Sequence[Link] = ()
+    """They are sorted by `needed` with a slash added."""
+    unfinished: bool = False
+    """Whether the search beyond the scan is still running."""
+
+
+_known: WeakKeyDictionary[Findings, Links] = WeakKeyDictionary()
+
+
+def links_into(scan: Scan, findings: Findings, seconds: float | None, *, beyond: bool) -> Links:
+    """Reads what leads into a local tree, once. It waits so many seconds for a search `beyond` the scan."""
+    known = _known.get(findings)
+    if known and not known.unfinished:
+        return known
+    further = pointers_beyond(scan, seconds) if beyond else Pointers([], [])
+    if further or not known:
+        near, far = Pointers.of(scan.tree), further or Pointers([], [])
+        pointers = Pointers(near.folders + far.folders, near.files + far.files)
+        known = _known[findings] = Links(_LinkSearch(scan, findings).run(pointers), further is None)
+    return known
+
+
+def launching_folders() -> list[str]:
+    """Lists the folders in which a new command or service would appear."""
+    return [*command_folders(), *Variables(()).on_disk(*SERVICE_FOLDERS)]
 
 
 class _LinkSearch:
-    """Reads the links and launchers of one tree, and records where they lead."""
+    """Reads the links and launchers that bear on one tree, and records where they lead."""
 
-    def __init__(self, tree: Tree, targets: Mapping[str, int]) -> None:
-        self._tree, self._targets = tree, targets
-        self._has_modules = any(path.endswith("/node_modules") for path in targets)
+    def __init__(self, scan: Scan, findings: Findings) -> None:
+        self._tree, self._home = scan.tree, scan.home or "/"
+        self._targets = {target.path: folder for folder, target in findings.targets.items()}
+        self._part_depths = {target.path: target.part_depth for target in findings.targets.values()}
+        self._built_in: dict[str, list[str]] = defaultdict(list)
+        for target in findings.targets.values():
+            if target.project:
+                self._built_in[os.path.dirname(target.path)].append(target.path)
+        self._has_modules = any(path.endswith("/node_modules") for path in self._targets)
         self._resolver = LinkResolver()
         self._target_of = cache(self._find_target)
         self._found: dict[tuple[str, str], Link] = {}
 
-    def run(self) -> list[Link]:
-        commands = command_folders()
-        for folder in sorted({*self._folders_with_links(), *commands}):
+    def run(self, pointers: Pointers) -> list[Link]:
+        commands, variables = command_folders(), Variables(())
+        for folder in sorted({*pointers.folders, *commands}):
             self._read_links(folder)
+        for file in pointers.files:
+            for folder in folders_named_by(file):
+                self._record(file, self._trail(folder), _INTERPRETS if file.endswith(".cfg") else BORROWS)
         for folder in commands:
             for script, path in launchers_in(folder):
-                self._record(script, self._trail(path), _LAUNCHES)
-        for target in self._targets:
-            if folder_of_python := interpreter_folder(target):
-                self._record(f"{target}/pyvenv.cfg", self._trail(folder_of_python), _INTERPRETS)
+                self._record_command(script, path, _LAUNCHES)
+        for service, path in service_paths(variables):
+            self._record_command(service, path, _SERVES)
+        for path in crontab_paths():
+            self._record_command("", path, _SCHEDULES)
+        for profile, path in profile_paths(variables):
+            self._record(profile, self._trail(path), _PROFILES)
+        for folder in filter(os.path.isabs, os.get_exec_path(environment())):
+            self._record("", self._trail(folder), _ON_PATH)
         return sorted(self._found.values(), key=lambda link: (link.needed + "/", link.path))
+
+    def _record_command(self, file: str, path: str, how: str) -> None:
+        """Records a path that a command names. What runs in a project loads its packages and its builds."""
+        if trail := self._trail(path):
+            projects = (folder for folder in lineage(trail[-1]) if not contains_path(folder, self._home))
+            built = (target for folder in projects for target in self._built_in.get(folder, ()))
+            self._record(file, [*trail, *(each for each in built if not contains_path(each, file))], how)
 
     def _trail(self, path: str, start: str = "/") -> list[str]:
         """Follows a path, and spells each place on the way as the tree does."""
         return [spelled_under(self._tree.root, place) for place in self._resolver.trail(path, start)]
-
-    def _folders_with_links(self) -> Iterator[str]:
-        tree, paths = self._tree, {0: self._tree.root}
-        for folder in np.flatnonzero(tree.walk.folders["holds_symlinks"]).tolist():
-            unnamed = []
-            while folder not in paths:
-                unnamed.append(folder)
-                folder = tree.parent.item(folder)
-            path = paths[folder]
-            for step in reversed(unnamed):
-                path = paths[step] = f"{path.rstrip('/')}/{tree.name(step)}"
-            yield path
 
     def _read_links(self, folder: str) -> None:
         own_target = self._target_of(folder)
@@ -106,7 +162,7 @@ class _LinkSearch:
             if trail and installs:
                 self._record(path, self._modules_of(trail[-1], path), _INSTALLS_PROJECT)
             # An environment that is linked file by file leads into one cache a thousand times.
-            if into_target and len(trail) == len(way):
+            if into_target and len(trail) == len(way) and self._part_of(into_target, way[-1]) != way[-1]:
                 return
 
     @cached_property
@@ -131,7 +187,13 @@ class _LinkSearch:
             target = needed if needed in self._targets else self._target_of(needed.rpartition("/")[0])
             if contains_path(self._tree.root, needed) and not (target and target == source):
                 link = Link(needed, path, self._targets[source] if source else None, how)
-                self._found.setdefault((source or folder, target or needed), link)
+                self._found.setdefault(
+                    (source or folder, self._part_of(target, needed) if target else needed), link
+                )
+
+    def _part_of(self, target: str, path: str) -> str:
+        """Cuts a path in a target off at the depth of its parts, for each of which one link is kept."""
+        return "/".join(path.split("/")[: target.count("/") + 1 + self._part_depths[target]])
 
     def _find_target(self, folder: str) -> str | None:
         """Returns the path of the target that a folder is or lies in."""

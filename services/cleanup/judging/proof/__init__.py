@@ -1,0 +1,1 @@
+"""Reads a target's files, to prove that its tool wrote every one and can bring them all back. Blocking."""

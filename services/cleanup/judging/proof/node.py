@@ -1,0 +1,237 @@
+"""Accounts for the files in `node_modules`, as npm, pnpm or Yarn installed them.
+
+A file is compared with its package's tarball, or with pnpm's store. Where the cache has been emptied, it must
+be no later than the marker that ends an install, and must have been written along with its package.
+"""
+
+import base64
+import os
+import posixpath
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from elbowroom.protocol.paths import lineage
+from elbowroom.protocol.units import MINUTE
+from elbowroom.services.cleanup.judging.proof.archives import from_tarball
+from elbowroom.services.cleanup.judging.proof.folder import SAME_STEP, File, Folder, born, text_of
+from elbowroom.services.cleanup.judging.proof.node_recipes import (
+    Manifest,
+    dependencies_of,
+    json_object,
+    table,
+    why_not_covered,
+)
+from elbowroom.services.cleanup.judging.proof.stores import YARN_TARBALL
+
+_MARKERS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
+
+_NAME = r"(?:@[^/]+/)?[^/.@][^/]*"
+_PACKAGE = re.compile(rf"(?:\.pnpm/[^/]+/node_modules/)?(?:{_NAME}/node_modules/)*({_NAME})")
+_SHIM = re.compile(r"(?:.*/)?\.bin/[^/]+")
+_PNPM_SHIM = re.compile(
+    r'#!/bin/sh\n(?=.*\nbasedir=).*"\$@"\n(?:fi\n|exit \$\?\n)?(?:# cmd-shim-target=[^\n]*\n)?', re.DOTALL
+)
+
+# Unpacking a package takes at most this long, and its install script at most that long.
+_UNPACKING, _BUILDING = MINUTE, 15 * MINUTE
+
+# A file of this size may be the last that an installer is still writing.
+_SLOW_TO_WRITE = 256 * 1024
+
+# A package manager takes longer than this many seconds to start, and a copy of a project does not.
+_START_UP = 0.01
+
+_NO_MARKER = "Nothing in it shows that npm, pnpm or Yarn installed it."
+_CAME_FROM_ELSEWHERE = "It was copied, restored or unpacked here, not installed here."
+_REDATED = "Its files' times have changed since the install, and the cache no longer has its packages."
+
+
+class _Marker(NamedTuple):
+    """The file that ended the last install. A workspace has one, in its top `node_modules`."""
+
+    project: str
+    file: File
+    text: str
+
+
+def installed_files(folder: Folder) -> Iterator[str]:
+    """Yields the files that a package manager put in a `node_modules` folder."""
+    marker = _find_marker(posixpath.dirname(folder.path))
+    if marker is None:
+        folder.gaps.append(_NO_MARKER)
+        return iter(folder.files)
+    return _Install(folder, marker).files()
+
+
+def _find_marker(folder: str) -> _Marker | None:
+    for project in lineage(folder):
+        paths = filter(os.path.isfile, (f"{project}/node_modules/{name}" for name in _MARKERS))
+        if path := max(paths, key=os.path.getmtime, default=None):
+            text = text_of(path)
+            is_sound = json_object(text) or not (text.startswith("{") or path.endswith(".json"))
+            return _Marker(project, File.of(os.stat(path)), text) if is_sound else None
+    return None
+
+
+class _Install:
+    """One `node_modules` folder, with the marker of the install that filled it."""
+
+    def __init__(self, folder: Folder, marker: _Marker) -> None:
+        self._folder, self._marker = folder, marker
+        self._project = posixpath.dirname(folder.path)
+        roots = (
+            name.removesuffix("/package.json") for name in folder.files if name.endswith("/package.json")
+        )
+        self._packages: Mapping[str, Manifest] = {
+            root: json_object(folder.text(f"{root}/package.json"))
+            for root in roots
+            if _PACKAGE.fullmatch(root)
+        }
+        self._locked = table(json_object(marker.text), "packages")
+        store = re.search(r'storeDir"?: *["\']?([^"\'\n]+)', marker.text)
+        self._store = store[1] if store and os.path.isdir(f"{store[1]}/files") else None
+
+    def files(self) -> Iterator[str]:
+        folder, files = self._folder, self._folder.files
+        original = set(self._originals())
+        inodes = {files[name].inode for name in original}
+        rest = (name for name, file in files.items() if file.inode not in inodes)
+        links = [name for name, file in files.items() if file.is_link and _PACKAGE.fullmatch(name)]
+        # Only a package's install script may add to what its tarball holds.
+        settled = {
+            root for root in self._packages if f"{root}/package.json" in original and not self._is_built(root)
+        }
+        yield from (name for name, file in files.items() if file.inode in inodes)
+        yield from links
+        folder.recipes.append(self._recipe_check(links))
+        if not (installed_here := self._installed_here()):
+            folder.gaps.append(_CAME_FROM_ELSEWHERE)
+
+        for name in rest:
+            root = next((step for step in _folders_above(name) if step in self._packages), None)
+            if self._is_bookkeeping(name):
+                yield name
+            elif root is None or files[name].is_link or "/.git/" in name or root in settled:
+                continue
+            elif installed_here and self._marker.file.undisturbed:
+                if self._came_with(root, files[name]):
+                    yield name
+            else:
+                # Nothing is known against the file, and nothing for it.
+                folder.gaps += [_REDATED] if not folder.gaps else []
+                yield name
+
+    def _originals(self) -> Iterator[str]:
+        """Yields the files that equal those which the package manager downloaded."""
+        folder = self._folder
+        for root in self._packages:
+            if tarball := next(filter(os.path.isfile, self._tarballs(root)), None):
+                yield from from_tarball(folder, f"{root}/", tarball)
+        for name, file in folder.files.items() if self._store else ():
+            # Some package has an empty file, so the store's having one says nothing of a later one.
+            if not (
+                file.is_link or (not file.size and file.links == 1 and file.later_than(self._marker.file))
+            ):
+                digest = folder.digest(name, "sha512").hex()
+                stored = f"{self._store}/files/{digest[:2]}/{digest[2:]}"
+                if os.path.exists(stored) or os.path.exists(f"{stored}-exec"):
+                    yield name
+
+    def _tarballs(self, root: str) -> Iterator[str]:
+        for integrity in str(self._lock_entry(root).get("integrity", "")).split():
+            algorithm, _, encoded = integrity.partition("-")
+            with suppress(ValueError):
+                digest = base64.b64decode(encoded).hex()
+                for cache in self._folder.caches["npm"]:
+                    yield f"{cache}/content-v2/{algorithm}/{digest[:2]}/{digest[2:4]}/{digest[4:]}"
+        name, version = (str(self._packages[root].get(key)) for key in ("name", "version"))
+        for entry in self._yarn_entries.get(f"npm-{name.replace('/', '-')}-{version}", ()):
+            yield f"{entry}/node_modules/{name}/{YARN_TARBALL}"
+
+    def _lock_entry(self, root: str) -> Manifest:
+        return table(self._locked, f"{self._folder.path}/{root}".removeprefix(f"{self._marker.project}/"))
+
+    @cached_property
+    def _yarn_entries(self) -> dict[str, list[str]]:
+        """The folders in Yarn 1's cache, by `npm-NAME-VERSION`, if Yarn made this install."""
+        entries: dict[str, list[str]] = {}
+        for cache in self._folder.caches["yarn"] if '"lockfileEntries"' in self._marker.text else ():
+            with suppress(OSError):
+                for name in os.listdir(f"{cache}/v6"):
+                    key = re.sub(r"(-[0-9a-f]{40})?(-integrity)?$", "", name)
+                    entries.setdefault(key, []).append(f"{cache}/v6/{name}")
+        return entries
+
+    def _is_bookkeeping(self, name: str) -> bool:
+        file = self._folder.files[name]
+        if name in _MARKERS or (file.is_link and _SHIM.fullmatch(name)):
+            return True
+        if _SHIM.fullmatch(name):
+            return bool(_PNPM_SHIM.fullmatch(self._folder.text(name)))
+        # pnpm writes this just after its marker.
+        return name == ".pnpm/lock.yaml" and not file.later_than(self._marker.file, slack=0.5)
+
+    def _is_built(self, root: str) -> bool:
+        scripts = table(self._packages[root], "scripts").keys() & {"preinstall", "install", "postinstall"}
+        return bool(scripts) or f"{root}/binding.gyp" in self._folder.files
+
+    def _installed_here(self) -> bool:
+        """Unlike a copy, an install begins in a project that is already there, and ends with its marker."""
+        marker = self._marker
+        known = [root for root in self._packages if self._lock_entry(root) or not self._locked]
+        births = list(map(self._folder.born, known))
+        began = born(marker.project)
+        if marker.file.undisturbed:
+            ended = marker.file.changed
+            with suppress(OSError):
+                began = min(began, os.path.getmtime(f"{marker.project}/package.json"))
+        else:
+            paths = (f"{marker.project}/node_modules/{name}" for name in _MARKERS)
+            ended = max(map(born, filter(os.path.isfile, paths)))
+        return not births or (began + _START_UP < min(births) and max(births) <= ended)
+
+    def _came_with(self, root: str, file: File) -> bool:
+        """Says whether a file's time shows that the install of its package wrote it.
+
+        An edit that a later install's marker covers is either long after its package, or alone in its moment.
+        """
+        if file.changed > self._marker.file.changed or (self._locked and not self._lock_entry(root)):
+            return False
+        took = file.changed - self._folder.born(root)
+        if took > (_BUILDING if self._is_built(root) else _UNPACKING):
+            return False
+        changes = self._changes
+        together = bisect_right(changes, file.changed + SAME_STEP) - bisect_left(
+            changes, file.changed - SAME_STEP
+        )
+        return together > 1 or file.size >= _SLOW_TO_WRITE or self._only_one_install
+
+    @cached_property
+    def _only_one_install(self) -> bool:
+        """Whether npm's marker was never written again, which npm does in place."""
+        path = f"{self._marker.project}/node_modules/{_MARKERS[0]}"
+        return bool(self._locked) and 0 < self._marker.file.written - born(path) < SAME_STEP
+
+    @cached_property
+    def _changes(self) -> list[float]:
+        return sorted(file.changed for name, file in self._folder.files.items() if name not in _MARKERS)
+
+    def _recipe_check(self, links: list[str]) -> "partial[str | None]":
+        requires: dict[str, set[str]] = {}
+        sources: dict[str, str] = {}
+        for root in (*self._packages, *links):
+            name = _PACKAGE.fullmatch(root)[1]  # type: ignore[index]
+            requires.setdefault(name, set()).update(dependencies_of(self._packages.get(root, {})))
+            if (resolved := str(self._lock_entry(root).get("resolved", ""))).startswith("file:"):
+                sources[name] = posixpath.join(self._marker.project, resolved.removeprefix("file:"))
+        graph = {name: tuple(names) for name, names in requires.items()}
+        return partial(why_not_covered, self._project, self._marker.project, graph, sources)
+
+
+def _folders_above(name: str) -> Iterator[str]:
+    while name := name.rpartition("/")[0]:
+        yield name

@@ -1,0 +1,107 @@
+"""Accounts for the files of a virtual environment or an unpacked wheel, by each package's `RECORD`."""
+
+import base64
+import csv
+import glob
+import hashlib
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from elbowroom.services.cleanup.judging.proof.archives import from_zip
+from elbowroom.services.cleanup.judging.proof.folder import Folder
+from elbowroom.services.cleanup.judging.proof.python_recipes import Distribution, why_not_covered
+
+_SITE = r"(?:[Ll]ib(?:64)?/(?:[^/]+/)?site-packages/)"
+_RECORD = re.compile(rf"({_SITE}?)[^/]+\.dist-info/RECORD")
+
+# No record has what venv, virtualenv or uv writes as it makes an environment.
+_ACTIVATOR = re.compile(r"bin/(?:(?:de)?[aA]ctivate(?:\.(?:bat|csh|fish|nu|ps1|xsh)|_this\.py)?|pydoc\.bat)")
+_SKELETON = re.compile(
+    rf"pyvenv\.cfg|\.gitignore|CACHEDIR\.TAG|{_SITE}(?:_virtualenv\.(?:py|pth)|[^/]+\.virtualenv)"
+)
+_INTERPRETER = re.compile(r"bin/(?:python|pypy)[\d.]*t?|bin/\N{MATHEMATICAL ITALIC SMALL PI}thon")
+
+# Distributions patch these, and do not always mend their records.
+_SEED_WHEELS = ("lib*/python3*/ensurepip/_bundled/*.whl", "share/python-wheels/*.whl")
+
+# The steps of making an environment, or of installing one package, end within this many seconds.
+_SAME_RUN = 0.25
+
+
+def project_environment(folder: Folder) -> Iterator[str]:
+    """Yields the files that were installed in a project's environment, whose recipe must cover them."""
+    installed = [
+        Distribution.of(folder.text(f"{about}/METADATA"), folder.text(f"{about}/direct_url.json"))
+        for about in map(posixpath.dirname, filter(_RECORD.fullmatch, folder.files))
+    ]
+    folder.recipes.append(partial(why_not_covered, posixpath.dirname(folder.path), installed))
+    return installed_files(folder)
+
+
+def installed_files(folder: Folder) -> Iterator[str]:
+    """Yields the files that are as their packages' records say, and those that any environment has."""
+    records = list(filter(None, map(_RECORD.fullmatch, folder.files)))
+    shown = {*_skeleton(folder), *(name for each in records for name in _recorded(folder, each[0], each[1]))}
+    for site in {each[1] for each in records}:
+        seeds = (name for name in folder.files if name.startswith((f"{site}pip/", f"{site}setuptools/")))
+        if any(name not in shown and not name.endswith(".pyc") for name in seeds):
+            shown.update(_seeded(folder, site))
+    return iter(shown)
+
+
+def _recorded(folder: Folder, record: str, site: str) -> Iterator[str]:
+    try:
+        rows = list(filter(None, csv.reader(folder.text(record).splitlines())))
+    except csv.Error:
+        return
+    if any(len(row) != 3 for row in rows):
+        return
+    for path, recorded, _ in rows:
+        name = posixpath.normpath(posixpath.join(folder.path, site, path)).removeprefix(f"{folder.path}/")
+        file = folder.files.get(name)
+        if file is None or (name.endswith(".pyc") and "__pycache__" in name and not recorded):
+            continue  # Python writes its bytecode again when it likes.
+        algorithm, _, digest = recorded.partition("=")
+        has_hash = algorithm in hashlib.algorithms_guaranteed
+        if file.is_link or (has_hash and digest.rstrip("=") in _spellings(folder.digest(name, algorithm))):
+            yield name
+            continue
+        # Some wheels are patched after their hashes are taken. An installer writes the record last.
+        times_tell = not has_hash or (file.links == 1 and _written_here(folder, record))
+        if times_tell and not file.later_than(folder.files[record], 0 if has_hash else _SAME_RUN):
+            yield name
+
+
+def _written_here(folder: Folder, record: str) -> bool:
+    """Says whether a record's time is that of an install. A copy's activation script names the original."""
+    return folder.files[record].undisturbed and folder.path in folder.text("bin/activate")
+
+
+def _seeded(folder: Folder, site: str) -> Iterator[str]:
+    """Yields the files that equal those of the wheels which the environment's Python installs in each."""
+    for home in re.findall(r"^home *= *(/[^\0\r\n]*)", folder.text("pyvenv.cfg"), re.MULTILINE):
+        for pattern in _SEED_WHEELS:
+            for wheel in glob.glob(f"{glob.escape(home)}/../{pattern}"):
+                yield from from_zip(folder, site, wheel, depth=0)
+
+
+def _spellings(digest: bytes) -> tuple[str, str]:
+    """The standard asks for base 64, and some tools that build wheels write hexadecimal."""
+    return base64.urlsafe_b64encode(digest).decode().rstrip("="), digest.hex()
+
+
+def _skeleton(folder: Folder) -> Iterator[str]:
+    """The activation scripts are written last and together, so one that was edited stands out."""
+    activators = [file for name, file in folder.files.items() if _ACTIVATOR.fullmatch(name)]
+    if not activators:
+        return
+    made = sorted(activators, key=lambda file: file.changed)[(len(activators) - 1) // 2]
+    for name, file in folder.files.items():
+        is_standard = any(pattern.fullmatch(name) for pattern in (_ACTIVATOR, _SKELETON, _INTERPRETER))
+        if (is_standard and (file.is_link or not file.later_than(made, _SAME_RUN))) or (name, file.size) == (
+            ".lock",
+            0,
+        ):
+            yield name

@@ -1,0 +1,61 @@
+"""Accounts for the files in package caches, by the hashes in their names or the archives beside them."""
+
+import hashlib
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+
+from elbowroom.services.cleanup.judging.proof.archives import from_tarball, from_zip
+from elbowroom.services.cleanup.judging.proof.folder import Folder
+
+_ALGORITHM_BY_DIGITS = {40: "sha1", 64: "sha256", 128: "sha512"}
+
+# A hash may be split over folders. pnpm adds `-exec` to it, and Go `-d`, sometimes with a program inside.
+_HASHED = re.compile(r"/((?:[0-9a-f]{2}/)*)([0-9a-f]{36,})(?:-exec|-d(?:/[^/]+)?)?\Z")
+
+_GO_ACTION = re.compile(r"v1 [0-9a-f]{64} [0-9a-f]{64} +\d+ +\d+\n")
+
+YARN_TARBALL = ".yarn-tarball.tgz"
+
+
+def hashed_files(folder: Folder) -> Iterator[str]:
+    """Yields the files that are named by the hash of their contents, and Go's pointers to them."""
+    for name in folder.files:
+        if match := _HASHED.search(f"{folder.path}/{name}"):
+            digits = (
+                match[2] if len(match[2]) in _ALGORITHM_BY_DIGITS else match[1].replace("/", "") + match[2]
+            )
+            algorithm = _ALGORITHM_BY_DIGITS.get(len(digits))
+            if algorithm and folder.digest(name, algorithm).hex() == digits:
+                yield name
+        elif name.endswith("-a") and _GO_ACTION.fullmatch(folder.text(name)):
+            yield name
+
+
+def npm_index_files(folder: Folder) -> Iterator[str]:
+    """Yields the files of npm's index, in which each line starts with the SHA-1 of its rest."""
+    for name in folder.files:
+        lines = [line.partition("\t") for line in folder.text(name).split("\n") if line]
+        if lines and all(hashlib.sha1(os.fsencode(rest)).hexdigest() == digest for digest, _, rest in lines):
+            yield name
+
+
+def yarn_files(folder: Folder) -> Iterator[str]:
+    """Yields the files of one package in Yarn 1's cache, which keeps its tarball among them."""
+    for name in folder.files:
+        if name.endswith(f"/{YARN_TARBALL}"):
+            yield from from_tarball(folder, name.removesuffix(YARN_TARBALL), f"{folder.path}/{name}")
+
+
+def crate_files(folder: Folder) -> Iterator[str]:
+    """Yields the files of `src/INDEX/CRATE` that equal those in `cache/INDEX/CRATE.crate`."""
+    crate = posixpath.relpath(folder.path, f"{folder.target}/src")
+    return from_tarball(folder, "", f"{folder.target}/cache/{crate}.crate")
+
+
+def go_module_files(folder: Folder) -> Iterator[str]:
+    """Yields the files of `MODULE@VERSION` that equal those in the zip archive that Go downloaded."""
+    module, _, version = posixpath.relpath(folder.path, folder.target).rpartition("@")
+    archive = f"{folder.target}/cache/download/{module}/@v/{version}.zip"
+    return from_zip(folder, "", archive, depth=module.count("/") + 1)

@@ -1,0 +1,207 @@
+"""A target is starred only while its tool's records account for every file. Real tools are in trials."""
+
+import base64
+import hashlib
+import io
+import json
+import os
+import shutil
+import tarfile
+import time
+from pathlib import Path
+
+import pytest
+
+from elbowroom.services.cleanup.judging.examiner import Examiner
+from elbowroom.services.cleanup.judging.proof.claims import Patience
+from tests.support.clutter import (
+    PIP_FILE,
+    cargo_project,
+    mark,
+    node_project,
+    plant,
+    python_project,
+    scan,
+    targets,
+)
+from tests.support.daemon import eventually
+
+MODULES, PACKAGE = "site/node_modules", "site/node_modules/left-pad"
+SITE = "app/.venv/lib/python3.11/site-packages"
+
+
+@pytest.fixture(autouse=True)
+def in_home(home, monkeypatch):
+    monkeypatch.chdir(Path.home())
+
+
+def said(path):
+    return " ".join(targets()[path].judgement.doubts)
+
+
+def later(seconds=0.1):
+    """Waits until a file is dated clearly after all so far."""
+    time.sleep(seconds)
+
+
+def end_an_install(packages=None):
+    packages = packages or json.loads(Path(MODULES, ".package-lock.json").read_text())["packages"]
+    plant(f"{MODULES}/.package-lock.json", days=0, text=json.dumps({"packages": packages}))
+
+
+def cache_the_tarball():
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
+        archive.add(PACKAGE, "package")
+    digest = hashlib.sha512(packed.getvalue())
+    name = digest.hexdigest()
+    cached = Path(f".npm/_cacache/content-v2/sha512/{name[:2]}/{name[2:4]}/{name[4:]}")
+    cached.parent.mkdir(parents=True)
+    cached.write_bytes(packed.getvalue())
+    integrity = f"sha512-{base64.b64encode(digest.digest()).decode()}"
+    end_an_install({"node_modules/left-pad": {"integrity": integrity}})
+
+
+@pytest.mark.parametrize("cached", [True, False])
+@pytest.mark.parametrize("installed_again", [True, False])
+@pytest.mark.parametrize("file", ["left-pad/index.js", "left-pad/dist/memory.jsonl", "mine/.git/HEAD"])
+def test_a_backdated_file_of_the_same_size_is_named_even_after_a_later_install(file, installed_again, cached):
+    node_project("site")
+    if cached:
+        cache_the_tarball()
+    assert targets()[MODULES].verdict == "safe"
+    later()
+    plant(f"{MODULES}/{file}", text="y" * 100)
+    if installed_again:
+        later()
+        end_an_install()
+    assert f"that its tool did not write, or that changed since: {file}" in said(MODULES)
+    assert not targets()[MODULES].judgement.regenerates
+
+
+@pytest.mark.parametrize("copy", [shutil.copy, shutil.copy2])
+def test_packages_that_came_in_a_copy_are_not_taken_for_an_install(copy):
+    node_project("site")
+    cache_the_tarball()
+    later(0.6)
+    shutil.copytree("site", "unpacked", copy_function=copy, ignore=shutil.ignore_patterns("left-pad"))
+    later(0.02)
+    shutil.copytree(PACKAGE, "unpacked/node_modules/left-pad", copy_function=copy)
+    assert "not installed here" in said("unpacked/node_modules")
+
+
+@pytest.mark.parametrize(("cached", "verdict"), [(True, "safe"), (False, "review")])
+def test_a_new_hard_link_needs_other_evidence_than_times(cached, verdict):
+    node_project("site")
+    if cached:
+        cache_the_tarball()
+    later()
+    os.link(f"{PACKAGE}/index.js", "linked")
+    assert targets()[MODULES].verdict == verdict
+
+
+@pytest.mark.parametrize("declared", [{}, {"left-pad": "file:../left-pad.tgz"}])
+def test_a_package_that_the_manifest_would_not_install_again_is_named(declared):
+    node_project("site")
+    plant("site/package.json", text=json.dumps({"dependencies": declared}))
+    assert "do not say how to install 1 package in it: left-pad." in said(MODULES)
+
+
+def test_a_package_that_was_linked_in_by_hand_is_named():
+    node_project("site")
+    plant("fork/index.js")
+    os.symlink(Path.home() / "fork", f"{MODULES}/fork")
+    assert "1 package in it: fork." in said(MODULES)
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        f"{SITE}/greet/__init__.py",
+        f"{SITE}/greet/data/webui.db",
+        f"{SITE}/greet/__pycache__/notes.txt",
+        "app/.venv/bin/.env",
+        "app/.venv/Scripts/my_scraper.py",
+    ],
+)
+def test_a_file_that_no_record_has_as_it_is_costs_an_environment_its_star(file):
+    python_project("app", {"greet/__init__.py": "one"})
+    plant(f"{SITE}/greet/__pycache__/__init__.cpython-311.pyc", days=0)
+    assert targets()["app/.venv"].verdict == "safe"
+    plant(file, text="two")
+    assert said("app/.venv").endswith(f"{file.removeprefix('app/.venv/')}.")
+
+
+def test_an_edited_activation_script_is_named():
+    python_project("app")
+    plant("app/.venv/bin/activate.fish", "app/.venv/bin/activate.csh")
+    plant("app/.venv/bin/activate", days=0)
+    assert said("app/.venv").endswith(": bin/activate.")
+
+
+@pytest.mark.parametrize(
+    ("recipes", "verdict"),
+    [
+        ({"requirements.txt": ""}, "review"),
+        ({"requirements.txt": "# greet\ngreeting"}, "review"),
+        ({"requirements.txt": "\ufeffGreet[loud] >= 1 ; os_name == 'posix'\r\n"}, "safe"),
+        ({"requirements.txt": "-r deps/base.in", "deps/base.in": "greet==1 \\\n --hash=sha256:0"}, "safe"),
+        ({"pyproject.toml": '[project]\nname = "a"\nkeywords = ["greet"]'}, "review"),
+        ({"pyproject.toml": '[dependency-groups]\ndev = ["greet>1"]'}, "safe"),
+        ({"pyproject.toml": '[tool.poetry.group.a.dependencies]\ngreet = { version = "1" }'}, "safe"),
+        ({"uv.lock": '[[package]]\nname = "greet"'}, "safe"),
+        ({"setup.py": "setup(install_requires=['greet'])"}, "safe"),
+    ],
+)
+def test_a_recipe_counts_only_if_it_covers_what_is_installed(recipes, verdict):
+    python_project("app", requirements="")
+    for name, text in recipes.items():
+        plant(f"app/{name}", text=text)
+    assert targets()["app/.venv"].verdict == verdict
+
+
+@pytest.mark.parametrize(("wanted", "verdict"), [("host", "review"), ("host[tests]", "safe")])
+def test_an_optional_dependency_is_covered_only_if_its_extra_is_asked_for(wanted, verdict):
+    python_project("app", requirements=wanted)
+    plant(f"{SITE}/host-1.dist-info/METADATA", text="Name: host\nRequires-Dist: greet; extra == 'tests'\n")
+    plant(f"{SITE}/host-1.dist-info/RECORD", text="host-1.dist-info/METADATA,,\nhost-1.dist-info/RECORD,,")
+    assert targets()["app/.venv"].verdict == verdict
+
+
+@pytest.mark.parametrize(("source", "verdict"), [("app", "safe"), ("gone", "review"), (".cache", "review")])
+def test_a_package_from_a_path_is_covered_only_if_it_is_the_projects_own(source, verdict):
+    plant(PIP_FILE)
+    origin = json.dumps({"url": (Path.home() / source).as_uri()})
+    python_project("app", {"greet-1.dist-info/direct_url.json": origin})
+    assert targets()["app/.venv"].verdict == verdict
+
+
+@pytest.mark.parametrize("file", ["customers.sqlite", "deploy_key", "debug/engine-v1"])
+def test_cargos_own_folders_stay_starred_beside_a_strangers_file(file):
+    cargo_project("engine")
+    plant(f"engine/target/{file}")
+    verdicts = {path: each.verdict for path, each in targets().items()}
+    assert verdicts == {"engine/target": "review", "engine/target/debug/deps": "safe"}
+
+
+@pytest.mark.parametrize("files", ["build.gradle build/results/run.h5", "pubspec.yaml .dart_tool/ledger.db"])
+def test_output_that_no_record_describes_is_never_starred(files):
+    plant(*(f"project/{file}" for file in files.split()))
+    (target,) = targets().values()
+    assert (target.verdict, target.judgement.regenerates) == ("review", True)
+
+
+def test_not_even_the_users_mark_stars_a_strangers_file_for_deletion():
+    plant(PIP_FILE, ".cache/pip/notes.md")
+    assert targets(marks=[mark(".cache/pip", "safe", "user")])[".cache/pip"].verdict == "review"
+
+
+def test_what_a_reply_cannot_wait_for_is_said_to_be_unchecked_and_is_checked_meanwhile():
+    node_project("site")
+    seen = scan()
+
+    def judgement():
+        return Examiner(seen, time.time(), (), patience=Patience(0, 0)).targets()[0].judgement
+
+    assert "Its files are not checked yet." in judgement().doubts
+    eventually(lambda: judgement().starred)
