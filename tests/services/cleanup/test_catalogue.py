@@ -162,7 +162,8 @@ def test_each_folder_in_a_variable_that_is_a_list_is_a_cache(monkeypatch, variab
         (".config/go/env", "GOMODCACHE={home}/moved", "moved"),
         (
             ".m2/settings.xml",
-            "<!-- <localRepository>~/old</localRepository> --><localRepository>${{user.home}}/moved</localRepository>",
+            "<!-- <localRepository>~/old</localRepository> -->"
+            "<localRepository>${{user.home}}/moved</localRepository>",
             "moved",
         ),
     ],

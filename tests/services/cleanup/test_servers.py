@@ -170,7 +170,8 @@ def test_a_flatpak_runtime_is_unused_unless_an_app_a_pin_or_a_used_runtime_needs
 def test_a_flatpak_graphics_driver_is_unused_once_another_is_known_to_be_loaded(top, loaded, listed):
     deployed = {
         "app/org.App/x86_64/stable": "[Application]\nruntime=org.Platform/x86_64/24",
-        "runtime/org.Platform/x86_64/24": "[Extension org.GL]\nversions=1.4\nautoprune-unless=active-gl-driver",
+        "runtime/org.Platform/x86_64/24": "[Extension org.GL]\nversions=1.4\n"
+        "autoprune-unless=active-gl-driver",
         **{
             f"runtime/org.GL.{name}/x86_64/1.4": "[Runtime]"
             for name in ("default", "nvidia-535-10", "nvidia-550-67")

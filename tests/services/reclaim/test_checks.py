@@ -210,7 +210,8 @@ def test_a_folder_moved_out_in_mid_removal_does_not_lead_the_removal_after_it(mo
     unlink = os.unlink
 
     def move_then_unlink(name, dir_fd):
-        os.rename(f"{TARGET}/left-pad", "precious/moved")
+        if name == "index.js":
+            os.rename(f"{TARGET}/left-pad", "precious/moved")
         unlink(name, dir_fd=dir_fd)
 
     with monkeypatch.context() as patch:

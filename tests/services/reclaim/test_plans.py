@@ -25,7 +25,7 @@ from elbowroom.services.reclaim.views import reclaim, reclaimable, selection
 from elbowroom.services.storage.home import Home
 from elbowroom.services.toolkit.tool import Call
 from elbowroom.services.verdicts.actor import Verdicts
-from tests.support.clutter import at_home, git, listing, mark, node_project, plant
+from tests.support.clutter import PNPM_FILE, at_home, git, listing, mark, node_project, plant, python_project
 from tests.support.daemon import GIVE_UP, eventually
 from tests.support.forest import MIB
 from tests.support.mesh import running
@@ -129,7 +129,7 @@ async def test_a_tick_outlives_a_restart_only_if_the_item_is_untouched(client, m
 async def test_an_item_too_large_to_compare_is_held_to_its_first_showing_once(client, monkeypatch):
     monkeypatch.setattr(review, "_MOST_COMPARED", 0)
     await client.review()
-    os.rename(FILE, f"{TARGET}/left-pad/mine.js")
+    os.chmod(f"{TARGET}/left-pad", 0o755)
     await client.rescan()
     assert "changed since" in await client.refusal(await client.review())
     assert await client.outcome(await client.review()) == "deleted"
@@ -155,24 +155,54 @@ async def test_an_identical_project_renamed_into_its_place_stays(client):
 
 
 EVIDENCE = {
-    "says how to make it again": lambda: os.unlink("lab/api/requirements.txt"),
+    "do not say how to install": lambda: os.unlink("lab/api/requirements.txt"),
     "Its project is active": lambda: plant("lab/docs/notes.md", days=0),
     "git tracks files in it": lambda: git("lab", "add", "--force", "."),
     "git tracks files in it is unknown": lambda: Path("lab/.git/index").write_text("damaged"),
-    "a symbolic link": lambda: os.symlink("api/.venv/lib/tool.py", "lab/tool"),
-    "far-away": lambda: os.symlink("lab/api/.venv/lib/tool.py", "far-away"),
+    "a symbolic link": lambda: os.symlink("api/.venv/bin/activate", "lab/tool"),
+    "far-away": lambda: os.symlink("lab/api/.venv/bin/activate", "far-away"),
 }
 
 
 @pytest.mark.parametrize("said", EVIDENCE)
 async def test_the_evidence_is_read_again_from_disk(client, monkeypatch, said):
     monkeypatch.setattr(last_check, "_REUSE", 0)
-    plant("lab/api/requirements.txt", "lab/api/.venv/pyvenv.cfg", "lab/api/.venv/lib/tool.py")
+    python_project("lab/api")
     git("lab", "init")
     picked = await client.review()
     assert picked["items"]["lab/api/.venv"]["recommended"]
     EVIDENCE[said]()
     assert said in await client.refusal(picked, "lab/api/.venv")
+
+
+@pytest.mark.parametrize("said", [*list(EVIDENCE)[:5], "synchronised", "launcher script"])
+async def test_a_change_during_a_batch_is_seen_though_an_untouched_project_is_not_scanned_again(
+    client, monkeypatch, said
+):
+    def add_a_launcher():
+        plant("bin/tool", text=f"#!{absolute('lab/api/.venv/bin/activate')}")
+        os.chmod("bin/tool", 0o755)
+
+    changes = EVIDENCE | {"synchronised": lambda: plant("lab/.stfolder/a"), "launcher script": add_a_launcher}
+    python_project("lab/api")
+    plant("bin/other")
+    git("lab", "init")
+    picked = await client.review()
+    delete, read_again, scanned = removal.delete_as_shown, last_check.LastCheck._read_again, []
+    monkeypatch.setattr(last_check, "_REUSE", 0)
+    monkeypatch.setattr(last_check, "_COARSEST_CLOCK", 0)
+    # Other tests change the folders above this home.
+    monkeypatch.setattr(last_check, "lineage", lambda path: [path])
+    monkeypatch.setattr(
+        last_check.LastCheck, "_read_again", lambda *given: scanned.append(given[1]) or read_again(*given)
+    )
+    monkeypatch.setattr(
+        removal, "delete_as_shown", lambda *given: (delete(*given), let_the_clock_tick(), changes[said]())
+    )
+    first, second = (await client.delete(picked, TARGET, "lab/api/.venv"))["outcomes"]
+    assert (first["outcome"], second["outcome"]) == ("deleted", "refused")
+    assert said in second["detail"]
+    assert scanned == [client.root, absolute("lab")]
 
 
 async def test_cautions_that_were_shown_do_not_stop_a_pick(client):
@@ -193,7 +223,7 @@ async def test_a_process_that_began_after_the_list_keeps_its_folder(client):
 async def test_what_a_partial_rescan_found_can_go_but_only_from_a_list_that_showed_it(client):
     earlier = await client.review()
     node_project("a/new")
-    plant(f"{TARGET}/left-pad/extra.js")
+    plant(f"{TARGET}/left-pad/.DS_Store")
     await client.rescan("a/new")
     await client.rescan(f"{TARGET}/left-pad")
     later = await client.review()
@@ -206,8 +236,9 @@ async def test_what_a_partial_rescan_found_can_go_but_only_from_a_list_that_show
 
 async def test_a_store_and_its_project_are_totalled_together_and_free_space_is_measured(client, monkeypatch):
     store = ".local/share/pnpm/store"
-    plant(f"{store}/blob", size=8 * MIB)
-    os.link(f"{store}/blob", f"{TARGET}/blob")
+    plant(PNPM_FILE, size=8 * MIB)
+    os.mkdir(f"{TARGET}/.cache")
+    os.link(PNPM_FILE, f"{TARGET}/.cache/blob.pack")
     review = await client.review()
     alone, together = [
         (await client.ask(selection, plan=review["plan"], paths=list(map(absolute, paths))))["freed"]

@@ -81,7 +81,7 @@ def docker_entries(store: ManagedStore) -> Iterator[StoreEntry]:
 
 
 def containerd_entries(store: ManagedStore) -> Iterator[StoreEntry]:
-    """Yields Docker's images and build cache, if Docker keeps them in this store. Others use containerd too."""
+    """Yields Docker's images and build cache, if Docker keeps them in this store."""
     docker = _EngineCommand("docker")
     about = _about_docker(docker)
     if not (
@@ -105,7 +105,7 @@ def _about_docker(docker: _EngineCommand) -> dict[str, Any]:
 
 
 def _uses_system_containerd(about: dict[str, Any]) -> bool:
-    """A containerd that Docker starts for itself, as when rootless, keeps its files in Docker's own folder."""
+    """A containerd that Docker starts for itself, as when rootless, keeps its files in Docker's folder."""
     address = (about.get("Containerd") or {}).get("Address", "")
     return "io.containerd.snapshotter" in str(about.get("DriverStatus")) and address.endswith(
         _SYSTEM_CONTAINERD

@@ -47,7 +47,7 @@ def unused_runtimes(store: ManagedStore) -> Iterator[StoreEntry]:
 
 
 def _graphics_drivers(system: str) -> list[str] | None:
-    """Lists the graphics drivers in use, as extensions' names end. They are unknown for a system that is off."""
+    """Lists the graphics drivers in use, as extensions' names end. Only a running system shows them."""
     if chosen := environment().get("FLATPAK_GL_DRIVERS"):
         return chosen.split(":")
     try:

@@ -27,7 +27,7 @@ def from_tarball(folder: Folder, prefix: str, tarball: str) -> Iterator[str]:
 
 
 def from_zip(folder: Folder, prefix: str, path: str, depth: int) -> Iterator[str]:
-    """Yields the files below `prefix` that equal those of a zip archive, which has them `depth` folders down."""
+    """Yields the files below `prefix` that equal a zip archive's, which has them `depth` folders down."""
     with suppress(*_UNREADABLE), open_file(path) as file, zipfile.ZipFile(file) as archive:
         for member in archive.infolist():
             name = prefix + member.filename.split("/", depth)[-1]
