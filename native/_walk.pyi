@@ -15,6 +15,9 @@ def start(
 ) -> Handle:
     """Each step is a `plan.Step`, followed by whether it applies to the root's entries."""
 
+def narrow(handle: Handle, large: int, sorted_notable: list[bytes], /) -> None:
+    """Sets these two of `start`'s arguments, for a walk in which `large` is still 0."""
+
 def wait(handle: Handle, seconds: float, /) -> bool: ...
 def cancel(handle: Handle, /) -> None: ...
 def progress(handle: Handle, /) -> tuple[int, int, int]:

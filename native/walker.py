@@ -76,6 +76,10 @@ class NativeWalker:
         )
         self._exporting = threading.Lock()
 
+    def narrow(self, plan: WalkPlan) -> None:
+        """Has a walk that began by giving every file an entry end as if it had had this plan's limits."""
+        _walk.narrow(self._handle, plan.large, sorted(map(os.fsencode, plan.notable)))
+
     def wait(self, seconds: float) -> bool:
         return _walk.wait(self._handle, seconds)
 

@@ -57,6 +57,7 @@ typedef struct {
 #pragma pack(pop)
 
 typedef struct {
+    const WalkPlan *plan;
     Buffer *tables;
     uint32_t number;
     int32_t extension_count;
@@ -129,7 +130,11 @@ static void write_contents(Export *export, const Folder *folder, int32_t number)
         APPEND(export->tables[OWNER_ROWS], row);
     }
     for (uint32_t at = 0; at < folder->entry_count; at++) {
-        write_entry(export, &folder->entries[at], number);
+        const Entry *entry = &folder->entries[at];
+        /* The plan may have been narrowed since this file was seen. */
+        if (entry->kind != KEPT || needs_entry(export->plan, entry->name, entry)) {
+            write_entry(export, entry, number);
+        }
     }
     for (uint32_t at = 0; at < folder->small_count; at++) {
         write_small_file(export, &folder->small[at]);
@@ -168,6 +173,7 @@ static Level write_folder(Export *export, const Folder *folder, State state, int
 /* Writes the folders in pre-order. Returns false when out of memory. */
 bool export_tables(Walk *walk, Buffer tables[TABLE_COUNT]) {
     Export export = {
+        .plan = &walk->plan,
         .tables = tables,
         .number = ++walk->exports,
         .extension_count = 1,

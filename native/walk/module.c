@@ -119,6 +119,28 @@ static PyObject *start(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return handle;
 }
 
+static PyObject *narrow(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    Walk *walk;
+    long long large;
+    PyObject *notable;
+    if (!PyArg_ParseTuple(arguments, "O&LO!", read_handle, &walk, &large, &PyList_Type, &notable)) {
+        return NULL;
+    }
+    WalkPlan *plan = &walk->plan;
+    if (plan->large != 0 || plan->keeps_small) {
+        return PyErr_Format(PyExc_ValueError, "this walk has not given every file an entry");
+    }
+    /* No thread reads the names until it sees a file that is not large. */
+    if (!read_notable(plan, notable)) {
+        return NULL;
+    }
+    if (plan->arena.failed || plan->notable.failed || plan->notable_patterns.failed) {
+        return PyErr_NoMemory();
+    }
+    plan->large = large;
+    Py_RETURN_NONE;
+}
+
 static PyObject *wait_for(PyObject *Py_UNUSED(module), PyObject *arguments) {
     enum { LONGEST_WAIT = 24 * 60 * 60 };
     Walk *walk;
@@ -212,6 +234,7 @@ static PyObject *listing(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(argume
 
 static PyMethodDef functions[] = {
     {.ml_name = "start", .ml_meth = start, .ml_flags = METH_VARARGS},
+    {.ml_name = "narrow", .ml_meth = narrow, .ml_flags = METH_VARARGS},
     {.ml_name = "wait", .ml_meth = wait_for, .ml_flags = METH_VARARGS},
     {.ml_name = "progress", .ml_meth = progress, .ml_flags = METH_O},
     {.ml_name = "cancel", .ml_meth = cancel, .ml_flags = METH_O},

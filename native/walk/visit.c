@@ -168,6 +168,12 @@ static bool is_notable(const WalkPlan *plan, const char *name) {
 
 /* Entries */
 
+bool needs_entry(const WalkPlan *plan, const char *name, const Entry *file) {
+    int64_t large = plan->large; /* Read before the names, which are complete once this is not 0. */
+    bool is_large = large == 0 || file->bytes >= large || file->apparent >= large;
+    return file->links > 1 || is_large || file->written > UINT32_MAX || is_notable(plan, name);
+}
+
 static void add_child(Worker *worker, const char *name, State state) {
     Folder *parent = worker->folder;
     Buffer *steps = &worker->steps;
@@ -234,8 +240,7 @@ static void add_file(Worker *worker, const char *name, const struct stat *status
     if (!file.extension) {
         return;
     }
-    bool is_large = file.bytes >= plan->large || file.apparent >= plan->large;
-    if (linked || is_large || file.written > UINT32_MAX || is_notable(plan, name)) {
+    if (needs_entry(plan, name, &file)) {
         add_entry(worker, name, file);
     } else if (plan->keeps_small) {
         add_small_file(worker, name, &file, status);

@@ -159,7 +159,7 @@ typedef struct {
     Buffer steps;            /* Step */
     Buffer notable;          /* const char *, sorted */
     Buffer notable_patterns; /* NamePattern */
-    int64_t large;           /* At most 1 MiB, so that a smaller file fits a SmallFile. */
+    _Atomic int64_t large;   /* At most 1 MiB, so that a smaller file fits a SmallFile. */
     bool keeps_small;
     int niceness; /* Added to each thread's, where threads have their own. */
 } WalkPlan;
@@ -268,6 +268,7 @@ void walk_cancel(Walk *walk);
 void walk_release(Walk *walk);
 
 /* visit.c */
+bool needs_entry(const WalkPlan *plan, const char *name, const Entry *file);
 void visit_folder(Worker *worker, Folder *folder);
 void visit_entry(Worker *worker, const char *name, bool known_folder, const struct stat *known_status);
 

@@ -7,14 +7,11 @@ import time
 
 import click
 
+from elbowroom.services.cli.head_start import BESIDE_IMPORTS, HeadStart
 from elbowroom.services.cli.options import check_can_cross_mounts, cross_mounts_option
 from elbowroom.services.cli.progress import wait_with_progress
 from elbowroom.services.client.roots import canonical_root, pipe_path
 from elbowroom.services.storage.home import Home
-
-# At this niceness the walker's threads leave the imports a core, so both end together. On a busy machine
-# they still get more time than one ordinary thread.
-_BESIDE_IMPORTS = 6
 
 
 def _check_destination(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
@@ -54,9 +51,9 @@ def command(
       elbowroom scan . --json
       elbowroom scan ssh://backup/srv --export srv.json.gz
     """
-    # Nothing here makes cycles worth collecting, and the collection at exit would walk every module.
-    gc.disable()
-    click.get_current_context().call_on_close(gc.freeze)
+    context = click.get_current_context()
+    context.call_on_close(gc.freeze)  # The collection at exit would walk every module.
+    head_start: HeadStart | None = context.obj
     from attrs import evolve
 
     from elbowroom.services.cleanup.catalogue.loading import load_catalogue
@@ -79,20 +76,24 @@ def command(
         every_file=bool(destination),
         keeps_small=False,
         piped=bool(pipe),
-        niceness=_BESIDE_IMPORTS,
+        niceness=BESIDE_IMPORTS,
+        start=head_start.start_walk if head_start else None,
+        started=head_start.began if head_start else None,
     )
 
     # These load while the walker's threads are at work.
     from elbowroom.protocol.tree.terms import State
     from elbowroom.services.cleanup.finding.inspection import inspected_for_briefing
     from elbowroom.services.disk.accounting.inodes import inode_warnings
-    from elbowroom.services.disk.accounting.measuring import accounts_of
+    from elbowroom.services.disk.accounting.measuring import accounts_of, examine_processes
     from elbowroom.services.disk.accounting.wording import gap_summary, gaps_on_other_volumes
-    from elbowroom.services.disk.replies.briefing import briefing, digest_budget
+    from elbowroom.services.disk.replies.briefing import DEFAULT_NODES, briefing, digest_budget
     from elbowroom.services.disk.replies.survey import Survey
     from elbowroom.services.toolkit.tokens import count_tokens
 
-    count_tokens("This loads the counter's tables.")
+    if scanning.walker.progress().folders > DEFAULT_NODES and not as_json:
+        count_tokens("A long briefing is counted, and this loads the tables for that.")
+        examine_processes(root)
     wait_with_progress(scanning.walker)
     scan = scanning.so_far()
     del scanning  # Frees the walker's memory before the tree's columns are computed.
@@ -104,7 +105,7 @@ def command(
             return
     if not as_json:
         scan = inspected_for_briefing(scan)
-        gaps = [*gap_summary(accounts_of(scan)), *gaps_on_other_volumes(scan)]
+        gaps = [*gap_summary(accounts_of(scan, max_age=1)), *gaps_on_other_volumes(scan)]
         tree = briefing(Survey(scan, time.time()), 0, digest_budget(max_nodes=max_nodes))
         click.echo("\n".join([*inode_warnings(scan), tree, *gaps]))
         return

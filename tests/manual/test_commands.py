@@ -13,7 +13,7 @@ import pytest
 from elbowroom.protocol import wire
 from elbowroom.protocol.config import Config
 from elbowroom.protocol.messages.code import MAX_ANCHORS
-from elbowroom.services.cli.main import COMMANDS
+from elbowroom.services.cli.group import COMMANDS
 from elbowroom.services.code.files import ignore_walk, sources
 from elbowroom.services.daemon.system import System
 from elbowroom.services.disk import queries

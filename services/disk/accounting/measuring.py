@@ -34,10 +34,11 @@ _MAY_BE_PENDING_FOR = 5 * MINUTE
 _METADATA_APART = ("ext2", "ext3", "ext4", "tmpfs", "overlay")
 
 
-def accounts_of(scan: Scan, volume_top: str | None = None) -> Accounts | None:
+def accounts_of(scan: Scan, volume_top: str | None = None, *, max_age: float = 0) -> Accounts | None:
     """Measures one of a scan's volumes as it is now, by default the root's.
 
-    Returns None for another machine's tree, or a dead mount.
+    Returns None for another machine's tree, or a dead mount. The processes may have been examined up to
+    `max_age` seconds ago, as by `examine_processes`.
     """
     top, mounts = volume_top or scan.tree.root, read_mounts()
     if not scan.local or not (mount := mount_of(top, mounts)):
@@ -45,7 +46,13 @@ def accounts_of(scan: Scan, volume_top: str | None = None) -> Accounts | None:
     (space,) = spaces_of([top])
     if isinstance(space, str) or not space.total:
         return None
-    return _Audit(scan, top, mount, mounts, space).run()
+    return _Audit(scan, top, mount, mounts, space).run(max_age)
+
+
+def examine_processes(root: str) -> None:
+    """Does the slowest part of `accounts_of` ahead of time. It needs no scan."""
+    if sys.platform == "linux" and (mount := mount_of(root, read_mounts())):
+        _deleted_files_on(mount.device).since(time.monotonic())
 
 
 @cache
@@ -68,9 +75,9 @@ class _Audit:
         self._unmeasured: list[str] = []
         self._covers_volume = mount.file_system != "overlay" and mount.source == "/"
 
-    def run(self) -> Accounts:
+    def run(self, max_age: float) -> Accounts:
         mount = self._mount
-        deleted = self._find_deleted_files()
+        deleted = self._find_deleted_files(max_age)
         at_top = self._top == mount.point and (
             mount.source == "/" or is_subvolume_of(self._top, self._top, self._mounts)
         )
@@ -99,11 +106,11 @@ class _Audit:
             if count := int(self._on_volume[folders].sum()):
                 yield counted(count, noun)
 
-    def _find_deleted_files(self) -> list[DeletedFile]:
+    def _find_deleted_files(self, max_age: float) -> list[DeletedFile]:
         if sys.platform != "linux":
             self._unmeasured.append("deleted files that are still open (`lsof +L1` lists them)")
             return []
-        files, complete = _deleted_files_on(self._mount.device).since(time.monotonic())
+        files, complete = _deleted_files_on(self._mount.device).since(time.monotonic() - max_age)
         self._causes.append(Cause("deleted", sum(file.bytes for file in files)))
         if not complete:
             self._unmeasured.append("deleted files that protected or other users' processes hold open")

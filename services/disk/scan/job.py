@@ -16,7 +16,7 @@ from elbowroom.protocol.text import quoted
 from elbowroom.protocol.tree.terms import LARGE_FILE
 from elbowroom.services.cleanup.catalogue.loading import Catalogue
 from elbowroom.services.disk.scan.boundaries import BoundaryRules
-from elbowroom.services.disk.scan.spanning import SpanningWalker
+from elbowroom.services.disk.scan.spanning import SpanningWalker, Starter
 
 if TYPE_CHECKING:
     from elbowroom.protocol.messages.disk import Crossing, Scan, Volume
@@ -27,7 +27,7 @@ class ScanJob:
     """A job is one running scan. With `every_file`, each file gets a full entry, as an export needs.
 
     Without `keeps_small`, files under 1 MiB are only added up. With `piped`, the root is a pipe that carries
-    an export.
+    an export. `start` may supply a walk that has been running since `started`.
     """
 
     def __init__(
@@ -41,12 +41,14 @@ class ScanJob:
         piped: bool = False,
         named_from: int = LARGE_FILE,
         niceness: int = 0,
+        start: Starter | None = None,
+        started: float | None = None,
     ) -> None:
         self._root = root
         self._catalogue = catalogue
         self._exclude = tuple(config.exclude)
-        self._started = time.time()
-        self._clock = time.monotonic()
+        self._started = started or time.time()
+        self._clock = time.monotonic() - (time.time() - self._started)
         self._cross_mounts = config.cross_mounts
         self._mounts = read_mounts()
 
@@ -62,7 +64,7 @@ class ScanJob:
             is_foreign = piped or is_remote(root) or os.path.isfile(root)
             self._foreign = _start_foreign_walk(plan(root, ())) if is_foreign else None
             self.walker: TreeWalker = self._foreign or SpanningWalker(
-                root, plan, BoundaryRules(root, self._mounts, config.cross_mounts)
+                root, plan, BoundaryRules(root, self._mounts, config.cross_mounts), start
             )
         except OSError as error:
             raise Refusal(f"Cannot scan {quoted(root)}: {error.strerror}.") from None

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 Planner = Callable[[str, Iterable[str]], WalkPlan]
 """A planner plans the walk of a folder, given the paths at which it must stop."""
 
+Starter = Callable[[WalkPlan], TreeWalker]
+
 
 class SpanningWalker:
     """This `TreeWalker` moves on to the next part of the tree while someone calls `wait`.
@@ -30,9 +32,9 @@ class SpanningWalker:
     Starting it raises `OSError` if the root is not a folder that can be read.
     """
 
-    def __init__(self, root: str, plan: Planner, rules: BoundaryRules) -> None:
+    def __init__(self, root: str, plan: Planner, rules: BoundaryRules, start: Starter | None = None) -> None:
         self._root, self._plan, self._rules = root, plan, rules
-        first = start_walk(plan(root, rules.stops()))
+        first = (start or start_walk)(plan(root, rules.stops()))
         self.name = first.name
         self.entered: list[Boundary] = []
         """The boundaries that were entered, in that order."""

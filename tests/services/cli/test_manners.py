@@ -14,7 +14,7 @@ import click
 import pytest
 
 from elbowroom.protocol.wire import RELEASE
-from elbowroom.services.cli import main
+from elbowroom.services.cli import group
 from tests.support.daemon import GIVE_UP, elbowroom
 
 COLOUR = re.compile(rb"\x1b\[(\d+;)*[349][0-8](;\d+)*m")
@@ -58,7 +58,7 @@ def test_the_version_is_the_release():
     assert elbowroom("--version").stdout == f"elbowroom {RELEASE}\n"
 
 
-@pytest.mark.parametrize("name", main.COMMANDS)
+@pytest.mark.parametrize("name", group.COMMANDS)
 def test_each_commands_help_has_examples_that_parse(name):
     command = import_module(f"elbowroom.services.cli.{name}").command
     examples = re.findall(rf"^ +elbowroom {name}\b([^>|\n]*)", command.help, re.MULTILINE)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from elbowroom.services.cli.main import elbowroom
+from elbowroom.services.cli.group import elbowroom
 from elbowroom.services.setup import agents
 
 SKILL = Path(__file__).parents[3] / "skills/elbowroom"
