@@ -27,18 +27,16 @@ def _entry(tool):
     required = tool.schema.get("required", ())
     rows = [_row(name, schema, name in required) for name, schema in tool.schema["properties"].items()]
     summary = f"{_literal(tool.description)} *{_EFFECTS[tool.effect]}.*"
-    return "\n".join(
-        [f"### `{tool.name}`\n", f"{summary}\n", "| Argument | Type | |", "|---|---|---|", *rows]
-    )
+    return "\n".join([f"### `{tool.name}`\n", f"{summary}\n", *rows])
 
 
 def _row(name, schema, required):
     notes = [
-        "**Required.**" if required else "",
         _literal(schema.get("description", "")),
         f"Default `{schema['default']}`." if "default" in schema else "",
     ]
-    return f"| `{name}` | {_type(schema)} | {' '.join(filter(None, notes))} |"
+    kind = _type(schema) + (", required" if required else "")
+    return ": ".join(filter(None, [f"- `{name}` ({kind})", " ".join(filter(None, notes))]))
 
 
 def _type(schema):

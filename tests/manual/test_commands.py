@@ -15,6 +15,8 @@ from elbowroom.protocol.config import Config
 from elbowroom.protocol.messages.code import MAX_ANCHORS
 from elbowroom.services.cli.group import COMMANDS
 from elbowroom.services.code.files import ignore_walk, sources
+from elbowroom.services.code.rank.exclusions import MAX_GLOBS
+from elbowroom.services.code.tools import MAX_QUERY_CHARACTERS
 from elbowroom.services.daemon.system import System
 from elbowroom.services.disk import queries
 from elbowroom.services.disk.replies import briefing
@@ -27,6 +29,7 @@ from elbowroom.services.tabs.actions import arranging
 from elbowroom.services.tabs.browsers import inventory
 from elbowroom.services.tabs.notes import reading
 from elbowroom.services.toolkit import budget
+from elbowroom.services.verdicts.annotating import MOST_PATHS
 from elbowroom.services.verdicts.vetting import LONGEST_REASON
 from tests.support.daemon import GIVE_UP, Daemon, elbowroom, eventually
 from tests.support.manual import CHECKOUT, DOCS, README, code_blocks, section, shell_lines
@@ -80,11 +83,11 @@ def test_each_command_is_described_with_exactly_its_options(name):
     command = import_module(f"elbowroom.services.cli.{name}").command
     options = {each.opts[0] for each in command.params if isinstance(each, click.Option) and not each.hidden}
     description = section(PAGE, "Commands").split(f"### `{name}`\n")[1].split("\n### ")[0]
-    assert {cell.split()[0] for cell in first_cells(description) if cell.startswith("--")} == options
+    assert set(re.findall(r"`(--[a-z-]+)", description)) - {"--no-cross-mounts"} == options
 
 
 def test_exactly_the_real_settings_are_listed_and_the_example_loads(example_config):
-    listed = {cell for cell in first_cells(section(PAGE, "Configuration")) if cell.islower()}
+    listed = set(re.findall(r"^- `([^`]+)`", section(PAGE, "Configuration"), re.MULTILINE))
     assert listed == {"version", *keys_of(Config)}
     assert example_config.snapshots.max_size == 10**9
 
@@ -112,19 +115,22 @@ def test_all_that_the_daemon_stores_is_listed(home, tmp_path):
 
 def test_the_stated_limits_are_the_real_ones():
     stated = {}
-    for what, number, unit in re.findall(
-        r"^\| (.+) \| ([\d,]+) (\w+) \|", section(PAGE, "Limits"), re.MULTILINE
-    ):
+    for what, number, unit in re.findall(r"^- (.+): ([\d,]+) (\w+)$", section(PAGE, "Limits"), re.MULTILINE):
         stated[what.replace("`", "")] = int(number.replace(",", "")) * {"KiB": 2**10, "MiB": 2**20}.get(
             unit, 1
         )
     real = {
-        "A message on stdio, the socket or the page's WebSocket; an HTTP request": wire.MAX_LINE_BYTES,
+        "A message or HTTP request": wire.MAX_LINE_BYTES,
         "A frame from the extension": hosting.MAX_FRAME_BYTES,
         "token_budget": budget.CEILING,
         "max_nodes, and a disk tool's limit": briefing.MAX_NODES,
         "pattern": queries.MAX_PATTERN,
         "reason": LONGEST_REASON,
+        "paths": MOST_PATHS,
+        "query of repo_map": MAX_QUERY_CHARACTERS,
+        "exclude of repo_map": MAX_GLOBS,
+        "A notebook": sources.MAX_NOTEBOOK_BYTES,
+        "Other text files in a project": sources.MAX_DOCUMENTS,
         "seed_anchors": MAX_ANCHORS,
         "tabIds": inventory.MAX_IDS,
         "tabIds of tabs_load": arranging.MAX_LOADS,
@@ -132,11 +138,11 @@ def test_the_stated_limits_are_the_real_ones():
         "Source files in a project": sources.MAX_SOURCE_FILES,
         "All files in a project": sources.MAX_LISTED_FILES,
         "A source file": sources.MAX_FILE_BYTES,
-        "A .gitignore, outside a repository": ignore_walk.LARGEST_IGNORE_FILE,
+        "A .gitignore outside a repository": ignore_walk.LARGEST_IGNORE_FILE,
         "Nesting in an ncdu export": ncdu_syntax.MAX_DEPTH,
         "An entry in an ncdu export": ncdu_syntax.MAX_ENTRY,
-        "An entry in a listing over ssh": remote_listing.MAX_RECORD,
-        "Tiles in one request of the page": map_views.MAX_TILES,
-        "Rows in one request of the page": map_views.MAX_ROWS,
+        "An entry listed over ssh": remote_listing.MAX_RECORD,
+        "Tiles in a view request": map_views.MAX_TILES,
+        "Rows in a view request": map_views.MAX_ROWS,
     }
     assert {what: stated.get(what) for what in real} == real

@@ -24,7 +24,7 @@ def test_the_reference_is_what_the_declarations_give():
 
 def test_the_reference_lists_every_prompt():
     for name, procedure in procedures_for(TOOLSETS).items():
-        assert f"| `{name}` | `{procedure.toolset}` | {procedure.description} |" in PAGE.read_text()
+        assert f"- `{name}`: {procedure.description}" in PAGE.read_text()
 
 
 @pytest.mark.anyio
