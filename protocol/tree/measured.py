@@ -96,7 +96,12 @@ class Tree:
         """Returns a file's own row, or the entries in a folder's subtree."""
         if place.file is None or place.file < len(self.walk.entries):
             return self.walk.entries[self.entries_at(place)]
-        return self.rows(np.array([place.file]))
+        apparent, written, _, extension, blocks, _ = self.small.rows[
+            place.file - len(self.walk.entries)
+        ].item()
+        row = _SAME_FOR_SMALL_FILES | {"apparent": apparent, "written": written, "extension": extension}
+        row |= {"bytes": blocks * BLOCK_BYTES, "folder": place.folder}
+        return np.array([tuple(row[name] for name in ENTRY.names or ())], ENTRY)
 
     def type_rows_in(self, folders: slice) -> slice:
         return _rows_in(self.walk.types["folder"], folders)
@@ -153,15 +158,8 @@ class Tree:
         values: Column = self.small.rows[name][rows]
         return values
 
-    def rows(self, files: Column) -> Table:
-        """Returns an `ENTRY` row for each of any files."""
-        rows = np.zeros(len(files), ENTRY)
-        for name in ENTRY.names or ():
-            rows[name] = self.column(name, files)
-        return rows
-
     def entry(self, file: int) -> np.void:
-        row: np.void = self.entries_of(Place(0, file))[0]
+        row: np.void = self.entries_of(self.place_of_entry(file))[0]
         return row
 
     def is_plain_file(self, file: int) -> bool:

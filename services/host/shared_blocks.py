@@ -6,7 +6,7 @@ A scan counts such blocks under each file, as `du` does. The disk holds them onc
 import time
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 
 import numpy as np
@@ -54,17 +54,40 @@ class SharedBlocks:
     """The shared blocks of one finished, local tree. Reading `shares` blocks the first time."""
 
     tree: Tree
+    known: Table | None = None
+    """The shares, if they were read for an earlier state of the tree."""
 
     def within(self, tree: Tree, place: Place) -> Table:
-        """Returns the shares of a place in this tree, or in a later state of it."""
-        own = place if place.file is None or tree is self.tree else self.tree.find(tree.path(*place))
+        """Returns the shares of a place in this tree, or in another state of it."""
+        own = place if tree is self.tree else self.tree.find(tree.path(*place))
         if own is None or not len(self.shares):
             return NO_SHARES
         rows, entries = self.tree.entries_at(own), self.shares["entry"]
         return self.shares[bisect_left(entries, rows.start) : bisect_left(entries, rows.stop)]
 
+    def moved_to(self, tree: Tree, moved: Callable[[Place], Place | None]) -> "SharedBlocks":
+        """Returns the shares of the files that a changed tree has as they were, and asks the disk nothing."""
+
+        def entry_now(entry: int) -> int:
+            place = moved(self.tree.place_of_entry(entry))
+            if place is None or place.file is None:
+                return -1
+            facts = ["bytes", "written", "inode"]
+            return (
+                place.file
+                if tree.entry(place.file)[facts].item() == self.tree.entry(entry)[facts].item()
+                else -1
+            )
+
+        entries, rows = np.unique(self.shares["entry"], return_inverse=True)
+        shares = self.shares.copy()
+        shares["entry"] = np.fromiter(map(entry_now, entries.tolist()), np.int64)[rows]
+        return SharedBlocks(tree, shares[shares["entry"] >= 0])
+
     @cached_property
     def shares(self) -> Table:
+        if self.known is not None:
+            return self.known
         tree, entries = self.tree, self.tree.walk.entries
         table = read_mounts()
         own = mount_of(tree.root, table)

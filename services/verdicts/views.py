@@ -18,7 +18,7 @@ from elbowroom.services.verdicts.vetting import read_reason
 @answers(views.MARKS)
 async def marks(arguments: Nothing, call: Call) -> views.Marks:
     """Returns the current tree's marks, the bytes under each verdict, and the marks with no place in it."""
-    scan = await scan_so_far(call)
+    scan = await scan_so_far(call, judged=False)
     return await compute(
         shown_marks, scan, await call.mesh.ask(GetMarks(scan.root, scan, with_excluded=True))
     )

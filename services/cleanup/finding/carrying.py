@@ -42,5 +42,6 @@ def carried(findings: Findings, before: Tree, after: Tree, numbers: Column) -> F
             evolve(item, folder=new) for item in findings.managed if (new := numbers.item(item.folder)) >= 0
         ],
         notes=[note._replace(folders=folders(note.folders)) for note in findings.notes],
+        shared_blocks=findings.shared_blocks and findings.shared_blocks.moved_to(after, moved),
         service_homes=folders(tuple(findings.service_homes)),
     )

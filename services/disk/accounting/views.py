@@ -15,7 +15,7 @@ from elbowroom.services.toolkit.view import answers
 
 @answers(views.VOLUME_ACCOUNTS)
 async def volume_accounts(arguments: Nothing, call: Call) -> views.VolumeAccounts:
-    scan = await scan_so_far(call)
+    scan = await scan_so_far(call, judged=False)
     accounts = await anyio.to_thread.run_sync(accounts_of, scan, abandon_on_cancel=True)
     warnings = await anyio.to_thread.run_sync(inode_warnings, scan, abandon_on_cancel=True)
     return views.VolumeAccounts(_tiles(accounts, warnings) if accounts else None)

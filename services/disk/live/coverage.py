@@ -4,7 +4,6 @@ A watched folder's ancestors are always watched, so that its watch is known to b
 """
 
 import os
-import posixpath
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -106,13 +105,20 @@ class Coverage:
 
     def _add(self, folders: Column) -> dict[int, str]:
         """Watches ascending folders, and returns the path of each that got a watch."""
-        tree, paths, added = self._tree, {-1: ""}, {}
-        names = tree.walk.folder_names.decoded(folders)
-        for folder, parent, name in zip(folders.tolist(), tree.parent[folders].tolist(), names, strict=True):
-            if parent not in paths:
-                paths[parent] = tree.path(parent)
-            path = paths[folder] = posixpath.join(paths[parent], name) if folder else tree.root
-            watch = self._watcher.add(path) if not folder or self._watches[parent] > 0 else None
+        tree, paths, added = self._tree, {0: self._tree.root.rstrip("/")}, {}
+
+        def path_of(folder: int) -> str:
+            unknown = []
+            while folder not in paths:
+                unknown.append(folder)
+                folder = tree.parent.item(folder)
+            for below in reversed(unknown):
+                paths[below], folder = f"{paths[folder]}/{tree.name(below)}", below
+            return paths[folder] or "/"
+
+        for folder, parent in zip(folders.tolist(), tree.parent[folders].tolist(), strict=True):
+            path = path_of(folder)
+            watch = self._watcher.add(path) if not folder or self._watches.item(parent) > 0 else None
             self._watches[folder] = watch or _REFUSED
             if watch:
                 added[folder] = path

@@ -1,0 +1,31 @@
+"""The map while the disk changes under it."""
+
+import shutil
+
+from playwright.sync_api import expect
+
+from tests.support.forest import KIB, MIB, plant
+
+
+def test_the_map_follows_the_disk_and_keeps_its_zoom_and_selection(open_map, root):
+    shown = open_map()
+    expect(shown.page.locator("#freshness")).to_have_text("Live")
+    shown.row("films").dblclick()
+    shown.shows(root / "films")
+    shown.row("holiday.mkv").click()
+    before = shown.look()["digest"]
+
+    plant(root, {"films/new/wedding.mkv": 6 * MIB, "films/notes.txt": KIB})
+    shown.lists("new", "holiday.mkv", "drafts", "notes.txt")
+    shown.shows(root / "films")
+    expect(shown.row("holiday.mkv")).to_have_attribute("aria-selected", "true")
+    expect(shown.subject).to_contain_text("holiday.mkv")
+
+    shown.page.get_by_role("searchbox").fill("notes")
+    shown.lists("notes.txt", within="Search results")
+    assert shown.look()["digest"] != before
+    shown.page.screenshot(path="/tmp/team/data/live/page.png")
+
+    shutil.rmtree(root / "films")
+    shown.shows(root)
+    shown.lists("notes", within="Search results")
