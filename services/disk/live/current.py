@@ -33,7 +33,7 @@ _GATHER_EVERY = 0.1
 # The shares of a core that go to redrawing maps, to routine sweeps, and to sweeps for missed changes.
 _DRAWING_SHARE, _SWEEPING_SHARE, _MENDING_SHARE = 0.025, 0.01, 0.25
 _SOONEST_REDRAW, _LATEST_REDRAW = 1.0, 15.0
-_SOONEST_SWEEP = 2.0
+_SOONEST_SWEEP, _LATEST_MENDING = 2.0, 60.0
 
 # How long a reply waits for a sweep that mends missed changes, before it gives the tree's age instead.
 _MENDING_WAIT = 2.0
@@ -42,7 +42,11 @@ _MENDING_WAIT = 2.0
 class CurrentScan:
     """A current scan has a `Follower`, the findings for its latest tree, and the tasks that serve them."""
 
-    def __init__(self, mesh: Mesh, scan: Scan, watch: bool, own_folders: Sequence[str]) -> None:
+    def __init__(
+        self, mesh: Mesh, scan: Scan, watch: bool, own_folders: Sequence[str], *, is_old: bool = False
+    ) -> None:
+        """A scan that `is_old` has not been followed since it was made, so it is swept first."""
+        self._missed = time.time() if is_old else None
         self.scan = scan
         self.watch = watch
         self._mesh, self._own_folders = mesh, own_folders
@@ -92,18 +96,24 @@ class CurrentScan:
                     while self.watch:
                         async with self._turn:
                             follower, self._watching = await self._started(), anyio.CancelScope()
-                        with self._watching:
-                            await self._attend(follower)
-                        await anyio.to_thread.run_sync(follower.close)
+                        try:
+                            with self._watching:
+                                await self._attend(follower)
+                        finally:
+                            with anyio.CancelScope(shield=True):
+                                await anyio.to_thread.run_sync(follower.close)
                     await anyio.sleep_forever()
         finally:
             self.watch = False
-            if self._follower:
-                self._follower.close()
+            with anyio.CancelScope(shield=True):
+                async with self._turn:
+                    if self._follower:
+                        await anyio.to_thread.run_sync(self._follower.close)
 
     async def _started(self) -> Follower:
         def start() -> None:
             self._follower = Follower(self.scan, self.watch, self._own_folders)
+            self._follower.missed, self._missed = self._missed, None
             self._follower.watch_more(_FIRST_WATCHES)
 
         if self._follower is None:
@@ -119,10 +129,10 @@ class CurrentScan:
         # An asker that leaves must not part the follower's tree from the scan.
         async with self._turn:
             with anyio.CancelScope(shield=True):
-                earlier = self.scan
-                scan, self._findings = await anyio.to_thread.run_sync(catch_up, await self._started())
+                follower = await self._started()
+                scan, self._findings = await anyio.to_thread.run_sync(catch_up, follower)
                 self.scan = evolve(scan, refresh_failure=self.scan.refresh_failure)
-        self._unannounced |= scan.tree is not earlier.tree and not self._announced
+        self._unannounced |= follower.brought_news and not self._announced
         self._announced = False
         self._asked |= bool(request.about)
         self._stirred.notify_all()
@@ -187,8 +197,10 @@ class CurrentScan:
         """
         while True:
             await self._stirred.wait_for(lambda: self._needs_sweep() or self._may_be_behind())
-            share = _MENDING_SHARE if self._needs_sweep() else _SWEEPING_SHARE
-            due = self._swept + max(self._sweep_cost / share, 0 if self._needs_sweep() else _SOONEST_SWEEP)
+            if self._needs_sweep():
+                due = self._swept + min(self._sweep_cost / _MENDING_SHARE, _LATEST_MENDING)
+            else:
+                due = self._swept + max(self._sweep_cost / _SWEEPING_SHARE, _SOONEST_SWEEP)
             if anyio.current_time() >= due:
                 await self._sweep()
             else:

@@ -1,13 +1,14 @@
 """Brings one local tree up to date with what its watches report, whenever it is asked to. Blocking."""
 
 import os
+import posixpath
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import numpy as np
 
-from elbowroom.native.mounts import Mount, mount_of, read_mounts
+from elbowroom.native.mounts import mount_of, read_mounts
 from elbowroom.native.plan import plan_walk
 from elbowroom.protocol.messages.disk import Reading, Scan, read_at
 from elbowroom.protocol.paths import contains_path
@@ -43,6 +44,8 @@ class Follower:
         """When changes were last missed. Until a sweep, the tree is only as current as its readings."""
         self.saw_changes = False
         """Whether anything outside `own_folders` has changed since the caller last reset this."""
+        self.brought_news = False
+        """Whether the latest `catch_up` changed the tree outside `own_folders`."""
         self._own_folders = own_folders
         self._changed: set[int] = set()
         self._whole: set[int] = set()
@@ -96,7 +99,7 @@ class Follower:
 
         The folders that the caller is `about` get watches first. With `reread`, they are read even without.
         """
-        self._numbers = None
+        self._numbers, self.brought_news = None, False
         if self.watcher:
             self._note(self.watcher.drain())
         for folder in about:
@@ -129,17 +132,23 @@ class Follower:
     def _take_settings(self, scan: Scan) -> None:
         self._started, self._crossings = scan.started, [crossing.path for crossing in scan.crossings]
         self._readings = {(reading.path, reading.whole): reading for reading in scan.readings}
-        self._mounts, self._identity = self._mounts_around(), _identity(scan.root)
-        notable, stops = Inspection.of(scan).catalogue.notable, [mount.point for mount in self._mounts]
-        self._plan = plan_walk(scan.root, scan.exclude, notable, stops)._replace(keeps_small=True)
+        self._exclude, self._notable = scan.exclude, Inspection.of(scan).catalogue.notable
+        self._identity = _identity(scan.root)
+        self._read_mounts()
 
-    def _mounts_around(self) -> list[Mount]:
-        root = self.tree.root
-        return [
-            each
-            for each in read_mounts()
-            if contains_path(root, each.point) or contains_path(each.point, root)
-        ]
+    def _read_mounts(self) -> None:
+        self._mounts = read_mounts()
+        stops = [mount.point for mount in self._mounts]
+        self._plan = plan_walk(self.tree.root, self._exclude, self._notable, stops)._replace(keeps_small=True)
+
+    def _remounted(self) -> bool:
+        """Says whether a mount came or went above the root, or in one of the tree's folders."""
+        earlier = self._mounts
+        self._read_mounts()
+        points = [mount.point for mount in {*earlier} ^ {*self._mounts}]
+        holders = filter(None, (self.tree.find(posixpath.dirname(point)) for point in points))
+        is_above = any(contains_path(point, self.tree.root) for point in points)
+        return is_above or any(holder.file is None for holder in holders)
 
     def _rule_out_silent_mounts(self) -> None:
         for path in self._crossings:
@@ -149,8 +158,11 @@ class Follower:
 
     def _note(self, changes: Changes) -> None:
         assert self._coverage is not None
-        remounted = changes.remounted and self._mounts_around() != self._mounts
-        if changes.lost or remounted or _identity(self.tree.root) != self._identity:
+        if (
+            changes.lost
+            or (changes.remounted and self._remounted())
+            or _identity(self.tree.root) != self._identity
+        ):
             self.missed = time.time()
         if not changes.folders:
             return
@@ -183,7 +195,7 @@ class Follower:
             wanted = np.flatnonzero(sizes > least) + folder
         self._watch(folder, wanted)
         if reread:
-            unwatched = np.union1d(wanted, [folder]) if self._coverage else np.array([folder])
+            unwatched = np.union1d(wanted, [folder])
             self._changed.update((unwatched if watched is None else unwatched[~watched[unwatched]]).tolist())
 
     def _watch(self, top: int, folders: Column) -> None:
@@ -199,6 +211,7 @@ class Follower:
             self.missed = time.time()
             return
         if tree is not self.tree:
+            self.brought_news |= self._any_foreign(changed | whole)
             self._move_to(tree, numbers)
         for reading in readings:
             self._readings[reading.path, reading.whole] = reading

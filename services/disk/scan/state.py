@@ -231,10 +231,10 @@ class TreeState(Actor):
             analysis.cross_mounts, analysis.exclude = settings
             analysis.start_over()
         elif analysis.current and analysis.current.watch != self._config.watch:
-            self._follow(analysis, analysis.current.scan)
+            self._follow(analysis, analysis.current.scan, is_old=True)
 
-    def _follow(self, analysis: _Analysis, scan: Scan) -> None:
-        current = CurrentScan(self._mesh, scan, self._config.watch, self._own_folders)
+    def _follow(self, analysis: _Analysis, scan: Scan, *, is_old: bool = False) -> None:
+        current = CurrentScan(self._mesh, scan, self._config.watch, self._own_folders, is_old=is_old)
         analysis.hold(scan, current)
         self.tasks.start_soon(current.run)
 

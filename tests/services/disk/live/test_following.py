@@ -299,8 +299,11 @@ def test_our_own_folders_make_no_news(root):
     (root / "state/snapshots").mkdir(parents=True)
     with closing(Follower(scanned(root), watch=True, own_folders=[f"{root}/state"])) as follower:
         follower.watch_more(10)
+        follower.catch_up()
         (root / "state/snapshots/new").touch()
         assert not follower.gather(wants_news=True)
+        assert follower.catch_up() is not None
+        assert not follower.brought_news
         (root / "theirs").touch()
         assert follower.gather(wants_news=True)
 

@@ -47,7 +47,7 @@ def test_with_watch_off_replies_give_their_age_but_explain_and_annotate_look(hom
     assert daemon.actor("tree")["watches"] == 0
 
     home.config_file.write_text("watch = true\n")
-    assert f"Root {root}: live." in daemon.call("tree", root=root)
+    eventually(lambda: f"Root {root}: live." in daemon.call("tree", root=root))
 
 
 def test_a_live_change_writes_no_snapshot_and_leaves_the_baseline(home, daemon, root):
