@@ -24,7 +24,6 @@ def test_the_map_follows_the_disk_and_keeps_its_zoom_and_selection(open_map, roo
     shown.page.get_by_role("searchbox").fill("notes")
     shown.lists("notes.txt", within="Search results")
     assert shown.look()["digest"] != before
-    shown.page.screenshot(path="/tmp/team/data/live/page.png")
 
     shutil.rmtree(root / "films")
     shown.shows(root)
