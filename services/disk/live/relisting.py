@@ -116,14 +116,18 @@ class _Relisting:
         elif whole:
             self._done[tree.subtree(folder)] = True
             self._note(tree.subtree(folder), walk, self._rewalked)
-        elif (
-            walk.folders["state"][0] != tree.state(folder)
-            and not self._at_boundary[tree.subtree(folder)].any()
-        ):
-            self._whole.add(folder)  # Whether its sub-folders can be reached has changed too.
+        elif self._access_changed(folder, path, walk):
+            self._whole.add(folder)
             self._read(folder)
         else:
             self._note(slice(folder, folder + 1), self._own_part(folder, path, walk), self._relisted)
+
+    def _access_changed(self, folder: int, path: str, listing: Walk) -> bool:
+        """Says whether a folder's permissions may have changed what can be reached below it."""
+        if self._at_boundary[self._tree.subtree(folder)].any():
+            return False
+        is_shut = not os.access(path, os.X_OK, effective_ids=True)
+        return is_shut or bool(listing.folders["state"][0] != self._tree.state(folder))
 
     def _own_part(self, folder: int, path: str, listing: Walk) -> Walk:
         """Settles the sub-folders, which a listing names as mounts, and returns the listing without them."""

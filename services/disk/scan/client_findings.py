@@ -61,7 +61,7 @@ class ClientFindings:
             findings = None
             if known.tree and known.findings and len(tree) >= _LARGE_TREE:
                 findings = carried(known.findings, known.tree, tree, numbers)
-            inspection = evolve(known, tree=findings and tree, findings=findings)
+            inspection = evolve(known, tree=tree if findings else None, findings=findings)
             moved._by_values[values] = _Known(inspection, usable_until or time.time() + _LAG)
         return moved
 

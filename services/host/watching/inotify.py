@@ -7,7 +7,7 @@ from copy import copy
 
 import anyio
 from attrs import evolve
-from inotify_simple import INotify, flags
+from inotify_simple import INotify, flags  # type: ignore[import-untyped]
 
 from elbowroom.services.host.watching import allowance
 from elbowroom.services.host.watching.watcher import Changes

@@ -3,6 +3,7 @@
 import os
 import random
 import shutil
+import tempfile
 import time
 from contextlib import closing, suppress
 from pathlib import Path
@@ -20,6 +21,7 @@ from elbowroom.services.host.watching.fsevents import FsEventsWatcher
 from tests.support.clutter import catalogue
 from tests.support.daemon import GIVE_UP, eventually
 from tests.support.filesystems import private_mounts
+from tests.support.processes import without_root_powers
 
 pytestmark = pytest.mark.skipif(not os.path.exists("/proc/sys/fs/inotify"), reason="needs inotify")
 
@@ -244,6 +246,27 @@ def test_the_tree_equals_a_fresh_scan_as_mounts_come_and_go(root, seed, cross_mo
         disk.mount()
         with closing(Followed(root, Config(CONFIG.exclude, cross_mounts=cross_mounts))) as followed:
             follow_changes(disk, followed)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_tree_equals_a_fresh_scan_as_folders_are_shut_and_opened(seed):
+    dice = random.Random(seed)
+    scanned(Path.home())  # This loads all that an ordinary user may be unable to.
+    with without_root_powers(), tempfile.TemporaryDirectory() as made:
+        root = Path(made).resolve()
+        folders = [root / name for name in ("a", "a/b", "a/b/c", "a/d", "e", "e/f")]
+        for folder in folders:
+            folder.mkdir()
+        with closing(Followed(root)) as followed:
+            for step in range(40):
+                for folder in dice.choices(folders, k=2):
+                    with suppress(OSError):
+                        folder.chmod(dice.choice([0o700, 0o700, 0o700, 0, 0o400, 0o300]))
+                    with suppress(OSError):
+                        (folder / str(step)).write_text("text")
+                assert everything(followed.tree()) == everything(scanned(root).tree), step
+        for folder in folders:
+            folder.chmod(0o700)
 
 
 def test_an_overflow_of_the_queue_is_not_taken_for_live(root):
