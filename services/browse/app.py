@@ -70,7 +70,11 @@ class BrowseApp(App[None], inherit_bindings=False):
     def __init__(self, home: Home, root: str) -> None:
         super().__init__(ansi_color=True)
         hello = Hello("view", root=root, shows_map=True, variables=dict(os.environ))
-        self.session = Session(self, Connection(home, hello), root)
+        self._connection, self._root = Connection(home, hello), root
+
+    def on_load(self) -> None:
+        """Builds the parts that need the event loop, which is not running when the app is made."""
+        self.session = Session(self, self._connection, self._root)
         self.panels = Panels(self.session)
         self._map = FolderPanel(self.panels)
         self.panels.stack.append(self._map)

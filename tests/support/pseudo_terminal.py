@@ -8,6 +8,7 @@ import struct
 import subprocess
 import termios
 import time
+from contextlib import suppress
 
 from tests.support.daemon import GIVE_UP
 
@@ -44,8 +45,9 @@ class PseudoTerminal:
         return time.perf_counter() - self.began
 
     def settle(self):
-        while select.select([self.screen], [], [], PAUSE)[0]:
-            os.read(self.screen, 65536)
+        with suppress(OSError):  # The program has ended.
+            while select.select([self.screen], [], [], PAUSE)[0] and os.read(self.screen, 65536):
+                pass
 
     def press(self, keys):
         self.began = time.perf_counter()

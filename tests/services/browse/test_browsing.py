@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from elbowroom.services.client.link import own_command
 from tests.support.clutter import node_project, plant
-from tests.support.daemon import elbowroom
+from tests.support.daemon import GIVE_UP, elbowroom
 from tests.support.fixtures import daemon_fixture, home_fixture
+from tests.support.pseudo_terminal import PseudoTerminal
 from tests.support.terminal import browsing
 
 pytestmark = pytest.mark.anyio
@@ -225,6 +227,16 @@ async def test_it_keeps_its_place_across_a_restart_of_the_daemon(home, daemon, r
         await terminal.sees("zebra.txt", " Total ")
         assert "index.js" in terminal.selected
         assert "stopped" not in terminal.text
+
+
+def test_the_real_command_takes_keys_that_were_typed_ahead_in_order(root):
+    with PseudoTerminal(*own_command(), "browse", root) as terminal:
+        terminal.seconds_until("█")
+        terminal.press("/oops\x15tripx\x7f\r")
+        terminal.seconds_until("1 match, 5.00 MiB")
+        terminal.press("qq")
+        terminal.settle()
+        assert terminal.process.wait(GIVE_UP) == 0
 
 
 def test_without_a_terminal_it_says_so_and_without_a_desktop_open_points_to_it(root):
