@@ -1,11 +1,9 @@
 """Writes the reply of the `duplicates` tool."""
 
-import posixpath
 from functools import cache
 
 from elbowroom.protocol.marks import mark_label
 from elbowroom.protocol.messages.duplicates import Copy, SearchResult
-from elbowroom.protocol.places import shown_path
 from elbowroom.protocol.text import counted, escape
 from elbowroom.protocol.tree.terms import EntryKind
 from elbowroom.protocol.units import MINUTE, format_age, format_size
@@ -59,12 +57,12 @@ def _copy_line(survey: Survey, standings: Standings, copy: Copy) -> str:
     """Returns a copy's path, with what speaks against removing it."""
     tree, place = survey.tree, standings.place(copy.path)
     if place is None:
-        return columns(escape(posixpath.relpath(copy.path, tree.root)), "gone")
+        return columns(escape(copy.path), "gone")
     found, needed = survey.examiner.findings.at(tree, place), standings.of(copy.path).needed
     target = survey.examiner.findings.surroundings(tree, place).target
     mark = survey.marking.governing(place)
     return columns(
-        shown_path(tree, *place) + ("/" if place.file is None else ""),
+        survey.shown(place),
         "shared" if copy.shared else None,
         target.label if target else None,
         "protected" if found.protected else None,

@@ -38,4 +38,4 @@ async def duplicates(arguments: DuplicatesArguments, call: Call) -> str:
     min_size = max(1, arguments.min_size)  # Empty files are all alike, and waste nothing.
     result = await follow_search(call, scan, scan.tree.path(folder), min_size, give_up)
     survey = await survey_of(scan, call.mesh)
-    return await compute(duplicates_report, survey, folder, min_size, result, budget)
+    return await compute(duplicates_report, survey.within(folder), folder, min_size, result, budget)

@@ -15,7 +15,7 @@ CACHE = ".cache/pip"
 
 # Each write puts its serial number first, so a file's start and length tell it from every other.
 _START = 32
-# A scan names only the files of this size and more, so only they can be marked.
+# The page lists copies of this size and more.
 _LARGE = 1 << 20
 _LONG_AGO = 400 * 86400
 
@@ -178,6 +178,9 @@ class Editor:
             return None
         os.symlink(self.home / target, self.home / new)
         return f"{new} to {target}"
+
+    def film(self, path):
+        self._write(path, _LARGE)
 
     def _install(self, project):
         for name in ("package.json", "requirements.txt", "node_modules/pad/index.js", ".venv/pyvenv.cfg"):

@@ -40,7 +40,7 @@ class TrashedCopies:
                 what = "It" if part == entry.path else f"{quoted(part)}, in it,"
                 where = f" of {quoted(survivors[0].copy)}" if survivors else ""
                 return (
-                    f"{what} went as a copy{where}, which has gone or changed, so it may be the last."
+                    f"{what} went as a copy{where}, which has gone or changed, so it may be the last copy."
                     " Restore it, or delete it in your file manager."
                 )
         return None

@@ -97,8 +97,8 @@ class KnownCopies:
         spare = any(claim.path == path for claim in claims)
         if (spare or path in self._sets_of) and (needed := self.standings.of(path).needed):
             is_chosen = judgement.label or self._users_safe.on(path)
-            (cautions if is_chosen else obstacles).insert(
-                0, f"This copy is needed where it lies: it is {needed}."
+            (cautions if is_chosen else obstacles).append(
+                f"This copy is needed where it lies: it is {needed}."
             )
         return CopyFacts(tuple(claims), spare, next(iter(obstacles), None), tuple(cautions))
 
@@ -151,14 +151,14 @@ class KnownCopies:
         subject = "It" if part == item else f"It holds {self.shown(part)}, which"
         own = self._users_safe.on(part)
         if since := self._relied_on_since(part):
-            sentence = f"{subject} stayed when an identical copy was removed, so it may be the last."
+            sentence = f"{subject} stayed when an identical copy was removed, so it may be the last copy."
             is_meant = own is not None and own.made > since
         elif is_target:  # It is listed on its own merits.
             return None
         else:
             sentence = (
                 f"{subject} had identical copies, and this scan has none left outside caches and the Trash,"
-                " so it may be the last."
+                " so it may be the last copy."
             )
             since = max(map(_last_change_around, self._counterparts(part, item)))
             is_meant = any(mark and mark.made > since for mark in (own, self._users_safe.on(item)))

@@ -50,6 +50,7 @@ async def test_the_reply_names_copies_and_what_speaks_against_removing_them(home
             "  b/",
             "The user removes copies with `elbowroom clean --duplicates`, or on the page.",
             "Not opened: 1 place that the user excluded.",
+            f"Root {Path.home()}: live.",
         ]
         assert (await duplicates(path=" '~/a/' ")).startswith("matched: 0,")
         assert (await duplicates(min_size="1.5 mb")).startswith("matched: 1,")

@@ -1,12 +1,14 @@
 """Random sequences of edits, marks, reviews, removals, kills and restores, against a real daemon.
 
 After every step the home folder is compared with a model. Nothing is gone unless it was in an item as
-that item was shown and picked, nothing kept is gone, and every restore is exact.
+that item was shown and picked, nothing kept is gone, and every restore is exact. Only the user or the agent
+that set a keep ends it, and the copy that stayed for another goes only on the user's own later mark.
 
 SEQUENCE_STEPS and SEQUENCE_SEED choose the run. A seed fixes the choices, but not the instant of a kill.
 """
 
 import os
+import shutil
 import signal
 import time
 from collections import Counter, deque
@@ -15,7 +17,11 @@ from random import Random
 
 from attrs import define
 
-from tests.support.disk_model import Disk, Editor, contents, holds
+from elbowroom.protocol.wire import Hello
+from elbowroom.services.client.link import connect
+from elbowroom.services.verdicts.identity import identity_of
+from tests.support.daemon import GIVE_UP
+from tests.support.disk_model import GROUPS, PROJECTS, Disk, Editor, contents, holds
 from tests.support.view import View
 
 STEPS = int(os.environ.get("SEQUENCE_STEPS", 300))
@@ -26,8 +32,8 @@ HALF_DELETED = ".half-deleted-"
 
 # How often each step comes in a round of 300. A kill is rare, since a new daemon costs two seconds.
 EDITS = {
-    "install": 36,
-    "write": 16,
+    "install": 32,
+    "write": 14,
     "overwrite": 12,
     "erase": 6,
     "swap": 14,
@@ -36,13 +42,18 @@ EDITS = {
     "symbolic_link": 5,
 }
 REQUESTS = {
-    "mark": 26,
+    "mark": 24,
+    "contest": 5,
+    "go_home": 3,
+    "relocate": 5,
+    "remove_copy": 8,
+    "chase_copy": 9,
     "unmark": 12,
-    "rescan": 14,
-    "rescan_part": 22,
-    "review": 30,
+    "rescan": 10,
+    "rescan_part": 14,
+    "review": 24,
     "review_again": 10,
-    "remove": 44,
+    "remove": 40,
     "remove_afresh": 10,
     "disconnect": 4,
     "kill": 1,
@@ -54,8 +65,10 @@ REQUESTS = {
 DEMANDED = (
     "trashed",
     "deleted",
-    "removed by plan",
-    "removed by scan",
+    "keep contested",
+    "keep moved",
+    "copy removed",
+    "last copy refused",
     "refused as changed",
     "refused as kept",
     "finished after a disconnection",
@@ -90,6 +103,12 @@ class Sequence:
         self.since_scan = {root: [self.disk.entries] for root in ROOTS}
         self.marks = {}
         """The author and verdict of each marked path. Of marks from several roots, only the last counts."""
+        self.agents = {}
+        """Each agent's connection, by its name and root. A restart brings agents of new names."""
+        self.last_copies = set()
+        """The inode and the content of each file that stayed as the last copy, and is not marked since."""
+        self.trashed_copies = set()
+        """The journal entries that went as copies."""
         self.reviews = deque()
         self.trash_names = {}
         """The name in the Trash of what each journal entry put there."""
@@ -136,19 +155,74 @@ class Sequence:
         root = self.random.choice(ROOTS)
         offered = [path for review in self.reviews for path in review.items if holds(root, path)]
         path = self.random.choice(offered) if offered and self.random.random() < 0.4 else self.place(root)
-        author = self.random.choice(("user", "agent"))
         verdict = self.random.choice(("keep", "keep", "safe", "safe", "review"))
+        self.set_mark(root, path, self.random.choice(("user", "user", *self.agent_names())), verdict)
+
+    def agent_names(self):
+        return [f"agent {letter}{self.counts['killed']}" for letter in "AB"]
+
+    def set_mark(self, root, path, author, verdict):
+        arguments = {"path": absolute(path), "verdict": verdict, "reason": "I say so."}
         if author == "user":
             with self.view(root) as view:
-                reply = view.reply("set_mark", path=absolute(path), verdict=verdict, reason="I say so.")
-            accepted = "result" in reply
+                accepted = "result" in view.reply("set_mark", **arguments)
         else:
-            accepted = not self.tool("annotate", root, path, verdict=verdict, reason="I say so.")["is_error"]
+            if (author, root) not in self.agents:
+                hello = Hello("mcp", root=absolute(root))
+                self.agents[author, root] = Agent(connect(self.daemon.home, hello, GIVE_UP))
+            accepted = self.agents[author, root].annotate(arguments)
         self.note(f"~/{root}: {author} {verdict} {path}: {'accepted' if accepted else 'refused'}")
+        keeper, earlier = self.marks.get(path, (author, None))
         if accepted and author == "user":
             self.forget_marks_that_lead_to(path)
-        if accepted and (author == "user" or self.marks.get(path, ()) != ("user", "keep")):
+            if verdict == "safe" and path in self.disk.entries:
+                self.last_copies.discard(content_of(self.disk.entries[path]))
+        if accepted and (author in ("user", keeper) or earlier != "keep"):
             self.marks[path] = (author, verdict)
+        return accepted
+
+    def contest(self):
+        """One agent keeps an item, and the other tries to lift that, on the item and above it."""
+        review, starred = self.fresh_review()
+        if not starred:
+            return
+        item, (keeper, rival) = self.random.choice(starred), self.agent_names()
+        kept = self.random.choice((item, os.path.dirname(item)))
+        if self.set_mark(review.root, kept, keeper, "keep"):
+            for path in (kept, item):
+                for verdict in self.random.sample(("keep", "review", "safe"), 3):
+                    self.set_mark(review.root, path, rival, verdict)
+            self.remove_and_wait(self.review(review.root), [item])
+            self.counts["keep contested"] += 1
+
+    def go_home(self):
+        root = self.random.choice(ROOTS)
+        with View(self.daemon.home) as view:
+            view.show(absolute(root))
+            before = view.ask("marks")["marks"]
+            view.ask("go_home")
+            view.show(absolute(root))
+            assert view.ask("marks")["marks"] == before, "Going Home changed the marks."
+
+    def relocate(self):
+        """The user keeps a project, then moves it elsewhere under a new name."""
+        projects = [
+            path for path in PROJECTS if path in self.disk.entries and self.disk.entries[path].is_folder
+        ]
+        if not projects or not identity_of(Path.home()):
+            return
+        old, new = self.random.choice(projects), f"work/right/shelf/{len(self.log)}"
+        shelf = self.disk.entries.get("work/right/shelf")
+        if (shelf and not shelf.is_folder) or not self.set_mark("", old, "user", "keep"):
+            return
+        os.makedirs(absolute("work/right/shelf"), exist_ok=True)
+        os.rename(absolute(old), absolute(new))
+        self.accept(Disk.read())
+        self.marks[new] = self.marks[old]
+        self.rescan("")
+        review = self.review("")
+        self.remove_and_wait(review, [path for path in review.items if holds(new, path)])
+        self.counts["keep moved"] += 1
 
     def unmark(self):
         """Clears the oldest marks, or in the end everything would be kept."""
@@ -199,10 +273,10 @@ class Sequence:
         self.note(f"~/{root}: {path}")
         self.tool("rescan", root, path)
 
-    def review(self, root=None):
+    def review(self, root=None, **options):
         root = self.random.choice(ROOTS) if root is None else root
         view = self.view(root)
-        reply = view.ask("reclaimable", rescan=True)
+        reply = view.ask("reclaimable", rescan=True, **options)
         items = {relative(item["path"]): item for item in reply["items"]}
         shown = {path: [contents(state, path) for state in self.since_scan[root]] for path in items}
         self.reviews.append(Review(root, view, reply, items, shown))
@@ -274,12 +348,10 @@ class Sequence:
         self.counts["killed"] += 1
         self.counts["killed in mid-batch"] += 0 < len(self.disk.entries.keys() & picks) < len(picks)
 
-    def batch(self, review, picks):
-        key = self.random.choice(("plan", "scan"))
-        key = key if key in review.reply else "scan"
-        method = self.random.choice(("trash", "trash", "delete"))
-        self.note(f"{method} {picks} by {key}, from list {review.reply.get('plan')} of ~/{review.root}")
-        return {key: review.reply[key], "paths": [absolute(path) for path in picks], "method": method}
+    def batch(self, review, picks, method=None):
+        method = method or self.random.choice(("trash", "trash", "delete"))
+        self.note(f"{method} {picks}, from list {review.reply['plan']} of ~/{review.root}")
+        return {"plan": review.reply["plan"], "paths": [absolute(path) for path in picks], "method": method}
 
     def begin_batch(self, review, picks):
         """Returns the method at the daemon's first word about the batch."""
@@ -294,8 +366,8 @@ class Sequence:
         with self.view(root) as view:
             view.ask("reclaim", plan=view.ask("reclaimable")["plan"], paths=[])
 
-    def remove_and_wait(self, review, picks):
-        arguments = self.batch(review, picks)
+    def remove_and_wait(self, review, picks, method=None):
+        arguments = self.batch(review, picks, method)
         changed = {path for path in picks if not self.is_as_shown(review, path)}
         kept = set(filter(self.is_kept, picks))
         before = self.disk.entries
@@ -308,12 +380,11 @@ class Sequence:
         left = {path: entry for path, entry in before.items() if not any(holds(item, path) for item in gone)}
         assert self.disk.entries == left, "The reply does not say what happened."
         self.counts.update(each["outcome"] for each in outcomes)
-        self.counts["removed by plan" if "plan" in arguments else "removed by scan"] += len(gone)
         self.counts["refused as changed"] += len(changed - gone)
         self.counts["refused as kept"] += len(kept - gone)
 
     def is_as_shown(self, review, item):
-        return contents(self.disk.entries, item) in review.shown[item]
+        return contents(self.disk.entries, item) in review.shown.get(item, ())
 
     def check_removal(self, review, picks, method):
         before, after = self.disk, Disk.read()
@@ -326,6 +397,9 @@ class Sequence:
         lost = sorted(before.entries.keys() - after.entries.keys())
         unseen = [path for path in lost if not any(holds(item, path) for item in allowed)]
         assert not unseen, f"Gone, though kept, or not as shown and picked: {unseen}"
+        left = {entry.data for entry in after.entries.values()}
+        last = [path for path in lost if content_of(before.entries[path]) in self.last_copies]
+        assert all(before.entries[path].data in left for path in last), f"A last copy went: {last}"
 
         assert all(after.trash.get(name) == before.trash[name] for name in before.trash), "The Trash lost."
         arrived = {name: after.trash[name] for name in after.trash.keys() - before.trash.keys()}
@@ -342,6 +416,49 @@ class Sequence:
             self.trash_names |= {journal[each.origin].get("id"): name for name, each in arrived.items()}
         self.accept(after)
 
+    # Copies
+
+    def remove_copy(self):
+        """The user has one film in two new folders, and picks either or both as duplicates."""
+        films = [f"{self.random.choice(GROUPS)}/{side}{len(self.log)}/film.mov" for side in "xy"]
+        self.editor.film(films[0])
+        os.mkdir(absolute(os.path.dirname(films[1])))
+        shutil.copy2(*map(absolute, films))
+        self.accept(Disk.read())
+        self.rescan("")
+        with self.view("") as view:
+            view.ask("find_duplicates")
+        known = set(self.trash_names)
+        self.remove_and_wait(
+            self.review("", duplicates=True), self.random.choice((films, films[:1])), "trash"
+        )
+        left = [self.disk.entries[film] for film in films if film in self.disk.entries]
+        assert left, "Both copies went."
+        if len(left) == 1:
+            self.last_copies.add(content_of(left[0]))
+            self.trashed_copies |= self.trash_names.keys() - known
+            self.counts["copy removed"] += 1
+
+    def chase_copy(self):
+        """Someone marks a last copy or its folder safe, and the user picks it, or deletes it by hand."""
+        films = [path for path, entry in self.disk.entries.items() if content_of(entry) in self.last_copies]
+        if not films:
+            return
+        film = self.random.choice(sorted(films))
+        if self.random.random() < 0.25:
+            os.unlink(absolute(film))
+            self.accept(Disk.read())
+            return
+        root = self.random.choice([root for root in ROOTS if holds(root, film)])
+        path = self.random.choice((film, os.path.dirname(film), os.path.dirname(film)))
+        self.rescan(root)
+        self.set_mark(root, path, self.random.choice(("user", *self.agent_names())), "safe")
+        self.remove_and_wait(self.review(root), [path])
+        self.counts["last copy refused"] += film in self.disk.entries
+
+    def has_content(self, entry):
+        return any(each.data == entry.data for each in self.disk.entries.values())
+
     # The Trash
 
     def restore(self):
@@ -357,6 +474,8 @@ class Sequence:
 
         expected = dict(before.entries)
         for each in restored:
+            contents_back = {entry.data for entry in each.contents.values()}
+            self.last_copies = {copy for copy in self.last_copies if copy[1] not in contents_back}
             assert each.origin not in expected, f"{each.origin} was overwritten."
             expected |= {each.origin + path: entry for path, entry in each.contents.items()}
         parents = {str(parent) for each in restored for parent in Path(each.origin).parents} - expected.keys()
@@ -379,11 +498,16 @@ class Sequence:
             asked = {self.random.choice(sorted(asked))}
             arguments = {"ids": list(asked)}
         staying = self.trash_names.keys() - asked
+        copies = {entry: self.disk.trash[self.trash_names[entry]] for entry in asked & self.trashed_copies}
+        last = {entry for entry, copy in copies.items() if not self.has_content(copy.contents[""])}
         outcomes, _ = self.take_from_trash("empty_trash", root, arguments, "emptied")
         assert staying <= self.trash_names.keys(), "More was emptied than was asked for."
         stayed = [each for each in outcomes if each["outcome"] != "emptied"]
         assert {each["id"] for each in outcomes} == asked, "The reply is not about what was asked for."
-        assert all("marked keep" in each["detail"] for each in stayed), "Only a keep may stop it."
+        assert last <= self.trash_names.keys(), "A last copy was emptied."
+        for each in stayed:
+            why = each["detail"]
+            assert "marked keep" in why or "last copy" in why, "Only a keep or a lost copy may stop it."
 
     def take_from_trash(self, request, root, arguments, success):
         """Returns the outcomes, and what they say has left the Trash, which must be all that has."""
@@ -402,6 +526,33 @@ class Sequence:
         self.counts[success] += len(taken)
         self.disk = self.disk._replace(trash=trash)
         return outcomes, taken
+
+
+class Agent:
+    """One MCP connection."""
+
+    def __init__(self, link):
+        self.link = link
+        client = {
+            "protocolVersion": "2025-06-18",
+            "capabilities": {},
+            "clientInfo": {"name": "a", "version": "1"},
+        }
+        self.ask("initialize", client)
+        link.send({"jsonrpc": "2.0", "method": "notifications/initialized"})
+
+    def ask(self, method, parameters):
+        self.link.send({"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters})
+        while "id" not in (message := self.link.receive()):
+            pass
+        return message["result"]
+
+    def annotate(self, arguments):
+        return not self.ask("tools/call", {"name": "annotate", "arguments": arguments}).get("isError")
+
+
+def content_of(entry):
+    return entry.inode, entry.data
 
 
 def absolute(path):
@@ -423,5 +574,7 @@ def test_only_what_was_shown_and_picked_is_gone_and_every_restore_is_exact(daemo
     finally:
         for review in sequence.reviews:
             review.view.link.close()
+        for agent in sequence.agents.values():
+            agent.link.close()
     print(f"Seed {SEED}, {STEPS} steps:", dict(sorted(sequence.counts.items())))
     assert not [outcome for outcome in DEMANDED if not sequence.counts[outcome]], "The run was too tame."
