@@ -11,7 +11,7 @@ from elbowroom.protocol.messages import Event, Request, ViewEvent
 from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.tables import Column
-from elbowroom.protocol.tree.terms import LARGE_FILE, Progress
+from elbowroom.protocol.tree.terms import Progress
 
 
 @frozen
@@ -265,9 +265,6 @@ class ScanFolder(Request[Scan]):
     to = "scanner"
     deadline = math.inf
     path: str
-    named_from: int = LARGE_FILE
-    """Files of at least this size are kept by name."""
-    cross_mounts: bool = False
 
 
 @frozen

@@ -39,7 +39,6 @@ class ScanJob:
         every_file: bool = False,
         keeps_small: bool = True,
         piped: bool = False,
-        named_from: int = LARGE_FILE,
         niceness: int = 0,
         start: Starter | None = None,
         started: float | None = None,
@@ -55,7 +54,7 @@ class ScanJob:
         def plan(folder: str, stops: Iterable[str]) -> WalkPlan:
             planned = plan_walk(folder, config.exclude, catalogue.notable, stops)
             return planned._replace(
-                large=0 if every_file else named_from,
+                large=0 if every_file else LARGE_FILE,
                 keeps_small=keeps_small and not every_file,
                 niceness=niceness,
             )

@@ -17,7 +17,7 @@ from elbowroom.protocol.messages.disk import CountScan, PeekScan, Reading, RunSc
 from elbowroom.protocol.messages.settings import GetSettings
 from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.tree.measured import Place
-from elbowroom.protocol.tree.terms import LARGE_FILE, EntryKind, Progress
+from elbowroom.protocol.tree.terms import EntryKind, Progress
 from elbowroom.protocol.wire import Json
 from elbowroom.services.cleanup.catalogue.loading import load_catalogue
 from elbowroom.services.cleanup.finding.inspection import Inspection, inspected, with_catalogue
@@ -58,8 +58,8 @@ class Scanner(Actor):
 
     @concurrent_handler
     async def _scan_folder(self, request: ScanFolder) -> Scan:
-        config = await self._settings(request.cross_mounts)
-        return await self._inspect(await self._walk(None, request.path, config, request.named_from))
+        config = await self._settings(cross_mounts=False)
+        return await self._inspect(await self._walk(None, request.path, config))
 
     @concurrent_handler
     async def _peek(self, request: PeekScan) -> Scan | None:
@@ -120,12 +120,10 @@ class Scanner(Actor):
         )
         return await anyio.to_thread.run_sync(with_fresh_volumes, refreshed)
 
-    async def _walk(
-        self, root: str | None, path: str, config: Config, named_from: int = LARGE_FILE, niceness: int = 0
-    ) -> Scan:
+    async def _walk(self, root: str | None, path: str, config: Config, niceness: int = 0) -> Scan:
         """Walks a path. With a `root`, the walk's progress is reported as that root's."""
         catalogue = await anyio.to_thread.run_sync(load_catalogue, self._home)
-        start = partial(ScanJob, path, config, catalogue, named_from=named_from, niceness=niceness)
+        start = partial(ScanJob, path, config, catalogue, niceness=niceness)
         scanning = await anyio.to_thread.run_sync(start, abandon_on_cancel=True)
         if root:
             self._running[root] = (path, scanning)

@@ -249,9 +249,10 @@ def test_the_tree_equals_a_fresh_scan_as_mounts_come_and_go(root, seed, cross_mo
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_the_tree_equals_a_fresh_scan_as_folders_are_shut_and_opened(seed):
+def test_the_tree_equals_a_fresh_scan_as_folders_are_shut_and_opened(root, seed):
     dice = random.Random(seed)
-    scanned(Path.home())  # This loads all that an ordinary user may be unable to.
+    with closing(Followed(root)):  # This loads every module while this process may still read them.
+        Path.home().parent.chmod(0o755)
     with without_root_powers(), tempfile.TemporaryDirectory() as made:
         root = Path(made).resolve()
         folders = [root / name for name in ("a", "a/b", "a/b/c", "a/d", "e", "e/f")]
