@@ -12,7 +12,6 @@ from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.code import EVICT_AFTER, DrawMap, Indexing
 from elbowroom.protocol.requester import current_requester, on_behalf_of
 from elbowroom.protocol.wire import Json
-from elbowroom.services.code.files.changes import find_changes
 from elbowroom.services.code.forgetting import OUTLINES, SAVED_INDEXES
 from elbowroom.services.code.parse.cache import OutlineCache
 from elbowroom.services.code.parse.pool import ParserPool
@@ -100,11 +99,7 @@ class CodeIndex(Actor):
             index = await loaded.project.index_so_far()
         elif loaded.refusal or index is None:
             raise Refusal(loaded.refusal)
-        changes = None
-        if request.changed.strip():
-            changes = await to_thread.run_sync(
-                find_changes, request.root, request.changed, request.private, abandon_on_cancel=True
-            )
+        changes = await loaded.project.changes_in(request.changed) if request.changed.strip() else None
         options = MapOptions(request.query, changes, request.exclude, request.outline)
         return await compute(draw_map, index, request.anchors, request.token_budget, options)
 

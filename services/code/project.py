@@ -7,15 +7,17 @@ from typing import NamedTuple
 
 import anyio
 from anyio import to_thread
+from attrs import evolve
 
 from elbowroom.services.code.files import git
+from elbowroom.services.code.files.changes import Changes, find_changes
 from elbowroom.services.code.files.inventory import Inventory, take_inventory
 from elbowroom.services.code.files.private import PrivatePaths
 from elbowroom.services.code.files.sources import SourceFile, SourceListing, read_source
 from elbowroom.services.code.index import Index, build_index
 from elbowroom.services.code.parse.cache import OutlineCache, key_of
 from elbowroom.services.code.parse.file_names import named_after
-from elbowroom.services.code.parse.languages import is_test
+from elbowroom.services.code.parse.languages import by_extension, extension_of, is_test
 from elbowroom.services.code.parse.outline import Outline
 from elbowroom.services.code.parse.pool import FAILURES, ParserPool
 from elbowroom.services.code.parse.process import Source
@@ -98,6 +100,14 @@ class Project:
         outlines = self._outlines.copy()
         return await _in_thread(build_index, self._listing, outlines, self._commits, self.index, finished)
 
+    async def changes_in(self, revisions: str) -> Changes:
+        """Returns what some revisions touched, with the outlines of the sources as they were before."""
+        changes = await _in_thread(find_changes, self._root, revisions, self.exclude)
+        keys, sources = await _in_thread(_keyed_by_content, changes.old_sources)
+        async with self._pool.in_use(keep_one=True):
+            outlines = await self._outlines_of(sources)
+        return evolve(changes, old_outlines={path: named_after(path, outlines[keys[path]]) for path in keys})
+
     def _look(self) -> tuple[Inventory, dict[str, Outline]]:
         """Returns the project's inventory, and the outlines that still hold."""
         last = self.indexed
@@ -116,15 +126,20 @@ class Project:
     async def _read_batches(self, batches: Iterator[_Batch]) -> None:
         for batch in batches:
             keys, sources = await _in_thread(self._read, batch)
-            outlines = await _in_thread(self._cache.get, list(sources))
-            if new := {key: source for key, source in sources.items() if key not in outlines}:
-                outlines.update(zip(new, await self._pool.parse(list(new.values())), strict=True))
-                parsed = {key: outlines[key] for key in new if outlines[key] not in FAILURES}
-                await _in_thread(self._cache.put, parsed)
+            outlines = await self._outlines_of(sources)
             for path in batch:
                 self._outlines[path] = (
                     named_after(path, outlines[keys[path]]) if path in keys else _UNREADABLE
                 )
+
+    async def _outlines_of(self, sources: Mapping[bytes, Source]) -> dict[bytes, Outline]:
+        """Returns an outline for each cache key, from the cache or else from a parser."""
+        outlines = await _in_thread(self._cache.get, list(sources))
+        if new := {key: source for key, source in sources.items() if key not in outlines}:
+            outlines.update(zip(new, await self._pool.parse(list(new.values())), strict=True))
+            parsed = {key: outlines[key] for key in new if outlines[key] not in FAILURES}
+            await _in_thread(self._cache.put, parsed)
+        return outlines
 
     def _read(self, batch: _Batch) -> tuple[dict[str, bytes], dict[bytes, Source]]:
         """Returns the cache key of each readable file, and the source for each key."""
@@ -134,6 +149,13 @@ class Project:
                 keys[path] = key_of(file.language, content)
                 sources[keys[path]] = file.language.key, content
         return keys, sources
+
+
+def _keyed_by_content(contents: Mapping[str, bytes]) -> tuple[dict[str, bytes], dict[bytes, Source]]:
+    """Returns the cache key of each path, and the source for each key."""
+    written_in = {path: by_extension()[extension_of(path)] for path in contents}
+    keys = {path: key_of(written_in[path], content) for path, content in contents.items()}
+    return keys, {keys[path]: (written_in[path].key, content) for path, content in contents.items()}
 
 
 def _public_commits(root: str, exclude: Sequence[str]) -> list[git.Commit]:

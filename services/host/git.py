@@ -46,13 +46,18 @@ class GitTimeoutError(GitError):
 
 
 def ask_git(
-    root: str, *words: str, search_above: bool = True, settings: Mapping[str, str] | None = None
+    root: str,
+    *words: str,
+    search_above: bool = True,
+    settings: Mapping[str, str] | None = None,
+    given: str = "",
 ) -> str:
     """Returns git's output, or raises `GitError`.
 
     Without `search_above`, the repository must be `root` itself. `settings` outrank git's configuration.
+    Git reads `given` as its input.
     """
-    return os.fsdecode(_run_git(root, words, search_above, settings).stdout)
+    return os.fsdecode(_run_git(root, words, search_above, settings, given).stdout)
 
 
 def list_with_git(root: str, *options: str) -> tuple[list[str], list[str]]:
@@ -65,7 +70,7 @@ def list_with_git(root: str, *options: str) -> tuple[list[str], list[str]]:
 
 
 def _run_git(
-    root: str, words: Sequence[str], search_above: bool, settings: Mapping[str, str] | None
+    root: str, words: Sequence[str], search_above: bool, settings: Mapping[str, str] | None, given: str = ""
 ) -> subprocess.CompletedProcess[bytes]:
     inherited = {
         name: value
@@ -83,7 +88,7 @@ def _run_git(
             ["git", "--no-pager", "-C", root, *overrides, *words],
             cwd="/",  # With `.` on PATH, a file named git in the project would otherwise be run.
             env=inherited | _ENVIRONMENT | ceiling | configured | {"LC_ALL": "C"},
-            stdin=subprocess.DEVNULL,
+            input=os.fsencode(given),
             capture_output=True,
             timeout=_TIMEOUT,
         )

@@ -158,8 +158,7 @@ def _ask_server(root, size):
         for name, overloads in sample_symbols(root, key, texts, size):
             path, line, column = overloads[0]
             if key == "typescript":
-                document = {"uri": path.as_uri(), "languageId": key, "version": 1, "text": texts[path]}
-                server.notify("textDocument/didOpen", textDocument=document)
+                server.open(path, key, texts[path])
             if key == "rust" and not server.has_definition(path, line, column):  # Its `cfg` is off.
                 continue
             try:

@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from urllib.parse import urlparse
@@ -34,6 +34,10 @@ class LanguageServer:
                 self._send(id=message["id"], result=None)
         return message
 
+    def open(self, path, language, text):
+        document = {"uri": path.as_uri(), "languageId": language, "version": 1, "text": text}
+        self.notify("textDocument/didOpen", textDocument=document)
+
     def references(self, path, line, column):
         """Return the (path, line) of each reference to the name at a place. Lines count from 1."""
         found = self.request(
@@ -47,7 +51,9 @@ class LanguageServer:
     def has_definition(self, path, line, column):
         position = {"line": line - 1, "character": column}
         document = {"uri": path.as_uri()}
-        return bool(self.request("textDocument/definition", textDocument=document, position=position))
+        with suppress(RuntimeError):  # The file is in no crate or package.
+            return bool(self.request("textDocument/definition", textDocument=document, position=position))
+        return False
 
     def _send(self, **message):
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()
@@ -73,7 +79,7 @@ def language_server(command, root):
                 rootUri=root.as_uri(),
                 workspaceFolders=folders,
                 capabilities={"experimental": {"serverStatusNotification": True}},
-                initializationOptions={"checkOnSave": False},
+                initializationOptions={"checkOnSave": False, "diagnosticsDelay": "1h", "staticcheck": False},
             )
             server.notify("initialized")
             yield server

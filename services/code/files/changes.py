@@ -4,13 +4,15 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.text import escape, quoted
 from elbowroom.services.code.files import git
 from elbowroom.services.code.files.diffs import PATCH_OPTIONS, Lines, follow_all, read_patch
 from elbowroom.services.code.files.private import PrivatePaths
+from elbowroom.services.code.files.versions import read_versions
+from elbowroom.services.code.parse.outline import Outline
 from elbowroom.services.host.git import GitError, GitFailedError, ask_git
 
 _RANGE = re.compile(r"(.*?)\s*(\.\.\.?)\s*(.*)", re.DOTALL)
@@ -24,6 +26,10 @@ class Changes:
     lines: dict[str, Lines]
     untracked: list[str]
     private: int = 0  # How many excluded files and folders may have changed too.
+    old_lines: dict[str, Lines] = Factory(dict)  # The lines that were touched, as the old side numbers them.
+    old_sources: dict[str, bytes] = Factory(dict)
+    old_outlines: dict[str, Outline] = Factory(dict)  # Those of `old_sources`, once a parser has made them.
+    uncompared: list[str] = Factory(list)  # Sources whose old version was too much to read.
 
 
 def find_changes(root: str, revisions: str, exclude: Sequence[str] = ()) -> Changes:
@@ -36,18 +42,17 @@ def find_changes(root: str, revisions: str, exclude: Sequence[str] = ()) -> Chan
     try:
         ask_git(root, "rev-parse", "--show-toplevel")
         old, new = _ends_of(root, revisions)
-        if new is None:
-            untracked = ask_git(root, "ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]
-            lines, untracked = _touched(_patch(root, private, old)), list(private.shown(untracked))
-            return Changes(revisions, lines, untracked, len(private.met))
-        lines, left_out = _touched(_patch(root, private, old, new)), len(private.met)
-        return Changes(revisions, follow_all(lines, read_patch(_patch(root, private, new))), [], left_out)
+        patch = read_patch(_patch(root, private, *filter(None, (old, new))))
+        others = "" if new else ask_git(root, "ls-files", "-z", "--others", "--exclude-standard")
+        untracked, left_out = list(private.shown(others.split("\0")[:-1])), len(private.met)
+        lines = {path: hunks.touched() for path, hunks in patch.items()}
+        if new:
+            lines = follow_all(lines, read_patch(_patch(root, private, new)))
+        old_lines = {path: hunks.reversed().touched() for path, hunks in patch.items()}
+        sources, unread = read_versions(root, old, patch)
+        return Changes(revisions, lines, untracked, left_out, old_lines, sources, uncompared=unread)
     except GitError as error:
         raise Refusal(f"changed: the changes in {escape(root)} cannot be read, as {error}.") from None
-
-
-def _touched(patch: str) -> dict[str, Lines]:
-    return {path: hunks.touched() for path, hunks in read_patch(patch).items()}
 
 
 def _ends_of(root: str, revisions: str) -> tuple[str, str | None]:

@@ -38,6 +38,10 @@ class Hunks(NamedTuple):
         ]
         return np.concatenate([[], *runs])
 
+    def reversed(self) -> "Hunks":
+        """Returns the changes that would undo these."""
+        return Hunks(self.new_start, self.new_end, self.old_start, self.old_end)
+
     def follow(self, lines: Lines) -> Lines:
         """Maps lines of the old file to the new. A replaced line stays within its replacement."""
         if not len(self.old_start):

@@ -1,4 +1,4 @@
-"""Reads what a project says about its own code, in its README and its `.gitattributes` files."""
+"""Reads what a project says about its own code, in its README, `.gitattributes` files and manifests."""
 
 import os
 import re
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from elbowroom.services.code.files.ignore_rules import parse_rules
+from elbowroom.services.code.files.manifests import Workspace
 
 ATTRIBUTES = ".gitattributes"
 READMES = ("readme.md", "readme.markdown", "readme.rst", "readme.adoc", "readme.txt", "readme")
@@ -28,6 +29,7 @@ class Hints(NamedTuple):
 
     readme: str = ""
     attributes: tuple[AttributesFile, ...] = ()  # Outermost first.
+    workspace: Workspace = Workspace()
 
 
 def folders_above(root: str) -> list[Path]:

@@ -16,6 +16,7 @@ from elbowroom.native.mounts import mount_of, read_mounts
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.text import escape
 from elbowroom.services.code.files.hints import ATTRIBUTES, READMES, AttributesFile, Hints, folders_above
+from elbowroom.services.code.files.manifests import is_manifest, read_workspace
 from elbowroom.services.code.parse.documents import syntax_of
 from elbowroom.services.code.parse.languages import (
     DOCUMENT,
@@ -101,7 +102,7 @@ def list_sources(
         elif not name:
             readable = os.access(f"{root}/{path}", os.R_OK | os.X_OK)
             found.skipped[path or "./"] = "separate repository" if readable else "unreadable"
-        elif (name == ATTRIBUTES and not leads_out(folder)) or path.lower() in READMES:
+        elif ((name == ATTRIBUTES or is_manifest(name)) and not leads_out(folder)) or path.lower() in READMES:
             hint_paths.append(path)
             documents += [path] if syntax_of(path) else []
         elif (extension := extension_of(name)) in supported:
@@ -163,6 +164,9 @@ def _add_documents(found: SourceListing, paths: list[str], unchanged: Mapping[st
 
 def _read_hints(root: str, paths: list[str]) -> Hints:
     def text_of(folder: str, path: str) -> str:
+        with suppress(OSError):
+            if is_in_cloud(f"{folder}/{path}", os.lstat(f"{folder}/{path}")):
+                return ""
         return (read_source(folder, path, _HINT_BYTES) or b"").decode("utf-8-sig", "surrogateescape")
 
     above = [
@@ -175,7 +179,8 @@ def _read_hints(root: str, paths: list[str]) -> Hints:
         if path.endswith(ATTRIBUTES)
     ]
     readme = min((path for path in paths if path.lower() in READMES), default=None)
-    return Hints(text_of(root, readme) if readme else "", (*above, *inside))
+    manifests = {path: text_of(root, path) for path in paths if is_manifest(path.rpartition("/")[2])}
+    return Hints(text_of(root, readme) if readme else "", (*above, *inside), read_workspace(manifests))
 
 
 def _open_plain_file(path: str, flags: int) -> int:

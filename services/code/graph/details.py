@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from elbowroom.services.code.graph.linked import Linked
-from elbowroom.services.code.graph.tables import Numbers, matches, pair_keys
+from elbowroom.services.code.graph.tables import Numbers, Weights, matches, pair_keys
 from elbowroom.services.code.parse.outline import DECLARATION_COLUMNS, NONE, Outline
 
 
@@ -31,12 +31,17 @@ def words_of(graph: Linked, uses: Numbers) -> Numbers:
 def lines_of(graph: Linked, uses: Numbers) -> list[int]:
     """Lists, in order, the lines on which any of one file's `uses` occur."""
     for _, first_use, outline in _outlines(graph, files_of(graph, uses[:1])):
-        entries = np.frombuffer(outline.use_lines, np.int32)
-        lines: list[int] = np.unique(
-            -np.minimum.accumulate(entries)[np.isin(entries, uses - first_use)]
-        ).tolist()
+        use, line = _use_lines(outline)
+        lines: list[int] = np.unique(line[np.isin(use, uses - first_use)]).tolist()
         return lines
     return []
+
+
+def uses_on_lines(graph: Linked, file: int, lines: Numbers | Weights) -> Numbers:
+    """Returns the uses that occur on any of a file's `lines`."""
+    use, line = _use_lines(graph.outlines[graph.paths[file]])
+    uses: Numbers = use[np.isin(line, lines)] + graph.files.first_use[file]
+    return uses
 
 
 def receivers_of(graph: Linked, uses: Numbers) -> Numbers:
@@ -71,6 +76,13 @@ def symbol_origins(graph: Linked, symbols: Numbers) -> Origins:
     order = np.argsort(holder, kind="stable")
     row, position = matches(holder[order], ~symbols)
     return Origins(row, origin[order[position]])
+
+
+def _use_lines(outline: Outline) -> tuple[Numbers, Numbers]:
+    """Returns a use and a line for each line of each use."""
+    entries = np.frombuffer(outline.use_lines, np.int32)
+    is_use = entries >= 0
+    return entries[is_use], -entries[~is_use][np.cumsum(~is_use)[is_use] - 1]
 
 
 def _declarations(graph: Linked, files: Numbers) -> tuple[Numbers, Numbers]:

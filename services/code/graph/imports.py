@@ -171,7 +171,7 @@ class Imports:
         if home is not None and language.lists_imports:
             is_found = original == NONE or self.defined_as(home, original)
             return [Origin(home if is_found else NONE, original, int(self._files.module[home]))]
-        is_library = bool(language.package_stem) and not specifier.startswith(".")
+        is_library = self.modules.is_library(file, specifier)
         return [Origin(NONE, original, self._words.number.get(module_name(specifier), NONE), is_library)]
 
     def _unnamed_default(self, file: int, alias: int) -> int:

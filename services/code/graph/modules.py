@@ -1,13 +1,14 @@
-"""Finds the file that an import names, from paths alone: no build configuration is read."""
+"""Finds the file that an import names, from the project's manifests or else from its paths."""
 
 import operator
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import takewhile
 
+from elbowroom.services.code.files.manifests import Workspace
 from elbowroom.services.code.parse.languages import Language, languages
 
 # A file with one of these stems is imported by the name of its folder.
@@ -17,6 +18,13 @@ _SEPARATOR = re.compile(r"[./\\:@~#$]+")
 
 # Neither a script's extension nor a Go module's major version is part of the name.
 _SUFFIX = re.compile(r"\.([cm]?[jt]sx?|vue|svelte|dart|zig)$|/v\d+$")
+
+# A package's manifest names what it builds, which mirrors its sources.
+_BUILT = re.compile(r"(^|/)(?:dist|build|lib|out)(?:/(?:esm?|cjs|types|src))?(?=/|$)(?!.*/dist/)")
+_DECLARATIONS = re.compile(r"\.d\.[cm]?ts$")
+
+_NPM_PACKAGE = re.compile(r"(?:@[^/]*/)?[^/]*")
+_NPM_FAMILY = "javascript"
 
 
 @lru_cache(maxsize=2**12)
@@ -28,7 +36,15 @@ def module_name(specifier: str) -> str:
 class ModuleFinder:
     """An index of source files by the names under which they can be imported."""
 
-    def __init__(self, paths: Sequence[str], written_in: Sequence[Language]) -> None:
+    def __init__(self, paths: Sequence[str], written_in: Sequence[Language], workspace: Workspace) -> None:
+        self._libraries = workspace.libraries
+        # By folder, and by the text before the `*`: the text after it, or None if there is none, and targets.
+        self._aliases: dict[str, dict[str, list[tuple[str | None, tuple[str, ...]]]]] = {}
+        for folder, pattern, targets in workspace.aliases:
+            start, star, end = pattern.partition("*")
+            self._aliases.setdefault(folder, {}).setdefault(start, []).append(
+                (end if star else None, targets)
+            )
         self._paths = paths
         self._written_in = written_in
         self._by_path: dict[tuple[str, str], int] = {}
@@ -51,6 +67,15 @@ class ModuleFinder:
             self._written_in[importer].key, self._paths[importer].rpartition("/")[0], specifier
         )
 
+    def is_library(self, importer: int, specifier: str) -> bool:
+        """Says whether a specifier that was not found is certainly not the project's."""
+        language = self._written_in[importer]
+        return (
+            not specifier.startswith(".")
+            if language.package_stem
+            else self._is_dependency(language, specifier)
+        )
+
     def _find(self, key: str, folder: str, specifier: str) -> int | None:
         language = languages()[key]
         if language.package_stem and specifier.startswith("."):
@@ -60,10 +85,33 @@ class ModuleFinder:
             path = posixpath.normpath(posixpath.join(folder, specifier))
             # TypeScript imports `tax.ts` as `tax.js`.
             return self._at(language, path, _SUFFIX.sub("", path))
+        if language.family == _NPM_FAMILY:
+            if (file := self._at(language, *self._aliased(folder, specifier))) is not None:
+                return file
+            if self._is_dependency(language, specifier):
+                return None
         if named := self._best_named(key, specifier):
             return max(named, key=lambda file: _shared(folder.split("/"), self._paths[file].split("/")))
         # A project's tests and examples import it by the name under which it is published.
         return None if language.package_stem else self._at(language, "src", ".")
+
+    def _aliased(self, folder: str, specifier: str) -> Iterator[str]:
+        """Yields the paths that manifests give a specifier: the nearest first, then the most specific."""
+        parts = folder.split("/") if folder else []
+        for depth in range(len(parts), -1, -1):
+            aliases = self._aliases.get("/".join(parts[:depth]), {})
+            for length in range(len(specifier), -1, -1) if aliases else ():
+                rest = specifier[length:]
+                for end, targets in aliases.get(specifier[:length], ()):
+                    if not rest if end is None else rest.endswith(end):
+                        for target in targets:
+                            path = _SUFFIX.sub(
+                                "", _DECLARATIONS.sub("", target.replace("*", rest.removesuffix(end or "")))
+                            )
+                            yield from (_BUILT.sub(r"\1src", path), path)
+
+    def _is_dependency(self, language: Language, specifier: str) -> bool:
+        return language.family == _NPM_FAMILY and _NPM_PACKAGE.findall(specifier)[0] in self._libraries
 
     def _named(self, key: str, specifier: str) -> list[int]:
         """Lists the files whose paths end most like the specifier."""

@@ -104,11 +104,13 @@ def build_graph(outlines: Mapping[str, Outline], hints: Hints, last: Graph | Non
     if last:
         tables = LastTables(overlap_of(last.outlines, outlines), last.words, alike.files if alike else None)
 
-    words, files, symbols, uses, relations = tabulate(paths, written_in, list(outlines.values()), tables)
+    words, files, symbols, uses, relations = tabulate(
+        paths, written_in, list(outlines.values()), dict(hints.workspace.packages), tables
+    )
     files = evolve(files, is_peripheral=_overruled(files.is_peripheral, _declared("vendored", paths, hints)))
     generated = _declared("generated", paths, hints)[symbols.file]
     symbols = evolve(symbols, is_generated=_overruled(symbols.is_generated, generated))
-    modules = alike.imports.modules if alike else ModuleFinder(paths, written_in)
+    modules = alike.imports.modules if alike else ModuleFinder(paths, written_in, hints.workspace)
     imports = Imports(modules, written_in, words, files, symbols, relations.bindings)
     uses, homes = undo_renames(words, files, symbols, imports, uses)
     mentions = gather_mentions(uses)

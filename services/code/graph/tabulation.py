@@ -5,7 +5,7 @@ What takes a step of Python for each word or each path comes from the last versi
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, compress, count
 from typing import Any, NamedTuple
 
@@ -60,10 +60,17 @@ class LastTables(NamedTuple):
 
 
 def tabulate(
-    paths: Sequence[str], written_in: Sequence[Language], outlines: Sequence[Outline], last: LastTables | None
+    paths: Sequence[str],
+    written_in: Sequence[Language],
+    outlines: Sequence[Outline],
+    named: Mapping[str, str],
+    last: LastTables | None,
 ) -> tuple[Words, Files, Symbols, Uses, Relations]:
-    """Joins the outlines of `paths`, replacing each file's own numbers by project-wide ones."""
-    words, files = _words_and_files(paths, written_in, outlines, last)
+    """Joins the outlines of `paths`, replacing each file's own numbers by project-wide ones.
+
+    `named` has the name that a manifest gives a folder.
+    """
+    words, files = _words_and_files(paths, written_in, outlines, named, last)
     first_slot = starts_of(words.slots)
 
     def renumbered(local: Numbers, rows: Numbers) -> Numbers:
@@ -113,7 +120,11 @@ def _join(tables: Sequence[bytes], width: int) -> tuple[Numbers, Numbers]:
 
 
 def _words_and_files(
-    paths: Sequence[str], written_in: Sequence[Language], outlines: Sequence[Outline], last: LastTables | None
+    paths: Sequence[str],
+    written_in: Sequence[Language],
+    outlines: Sequence[Outline],
+    named: Mapping[str, str],
+    last: LastTables | None,
 ) -> tuple[Words, Files]:
     """Numbers the words of the outlines and of the paths. No file has symbols yet."""
     number: dict[str, int] = ExtendedNumbers(last.words.number) if last else defaultdict(count().__next__)
@@ -122,7 +133,7 @@ def _words_and_files(
     spelled = chain.from_iterable(text.split("\n") for text in texts)
     of_slot: Numbers = np.fromiter(map(number.__getitem__, spelled), np.int32)
     slots: Numbers = np.array([text.count("\n") + 1 for text in texts], np.int32)
-    files = (last and last.files) or _tabulate_files(paths, written_in, number)
+    files = (last and last.files) or _tabulate_files(paths, written_in, named, number)
     if last is None:
         flags, lengths = np.zeros(len(number), np.bool_), np.zeros(len(number), np.int32)
         return Words(WordNumbers.of(dict(number)), flags, flags, flags, lengths, of_slot, slots), files
@@ -192,10 +203,13 @@ def _described(words: Words, symbols: Symbols) -> Words:
     )
 
 
-def _tabulate_files(paths: Sequence[str], written_in: Sequence[Language], number: dict[str, int]) -> Files:
+def _tabulate_files(
+    paths: Sequence[str], written_in: Sequence[Language], named: Mapping[str, str], number: dict[str, int]
+) -> Files:
     folders = [path.rpartition("/")[0] for path in paths]
     # The crate or package in `shop-core/` is imported as `shop_core`.
-    packages = [folder.removesuffix("/src").rpartition("/")[2].replace("-", "_") for folder in folders]
+    packages = [named.get(folder) or folder.removesuffix("/src").rpartition("/")[2] for folder in folders]
+    packages = [package.replace("-", "_") for package in packages]
     stems = [path.rpartition("/")[2].partition(".")[0].replace("-", "_") for path in paths]
     modules = [
         package if stem in FOLDER_STEMS else stem for stem, package in zip(stems, packages, strict=True)

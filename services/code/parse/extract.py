@@ -14,12 +14,12 @@ from elbowroom.services.code.parse.declarations import pack_declarations
 from elbowroom.services.code.parse.definitions import Definition, find_definitions
 from elbowroom.services.code.parse.documents import outline_document
 from elbowroom.services.code.parse.languages import DOCUMENT, Language, languages
-from elbowroom.services.code.parse.lexicon import Lexicon, scan
+from elbowroom.services.code.parse.lexicon import USE, Lexicon, scan
 from elbowroom.services.code.parse.listing import list_symbols
 from elbowroom.services.code.parse.notebooks import NotebookError, code_of_notebook
 from elbowroom.services.code.parse.outline import FILE_NAME, NONE, Outline, SymbolKind
 from elbowroom.services.code.parse.passages import gather_terms
-from elbowroom.services.code.parse.relations import bases_in, pack_bindings
+from elbowroom.services.code.parse.relations import bases_in, imports_in, pack_bindings
 from elbowroom.services.code.parse.spans import ERASED, Span, erase
 
 # Nobody writes lines this long on average. A bundler does, and its names mean nothing.
@@ -75,8 +75,8 @@ def _outline(
     lexicon = Lexicon(language, code.words)
     symbols = listed.packed(lexicon)
     bases = list(bases_in(source, spans["base"], definitions, lexicon))
-    outside_code = lexicon.imports_in(b" ".join([source[start:end] for start, end in spans["import"]]))
-    outside_code.extend(use for _, use in bases)
+    imports, import_lines = imports_in(source, spans["import"], lexicon, len(code.uses) // USE.size)
+    outside_code = [*imports, *(use for _, use in bases)]
     bindings = pack_bindings(source, spans, lexicon)
     terms, passage_lengths = gather_terms(source, listed.texts, spans["string"])
     return Outline(
@@ -92,7 +92,7 @@ def _outline(
         bindings=bindings,
         subtypes=array("i", (subtype for subtype, _ in bases)).tobytes(),
         receivers=code.receivers,
-        use_lines=code.use_lines,
+        use_lines=code.use_lines + import_lines,
         declarations=pack_declarations(source, spans, code, listed.symbol_at),
     )
 

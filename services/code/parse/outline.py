@@ -67,8 +67,8 @@ class Outline(NamedTuple):
     of `NONE` is a wildcard, an `original` of `NONE` the whole module, and a `module` of `NONE` this file.
     `subtypes` has the word of the type that makes each `BASE` use.
 
-    The next three are read for one file at a time, and number its uses from 0. They omit imports and bases,
-    which come last. `receivers` has for each use the one before its dot, or for the key in `Cart(size=1)` the
+    The next three are read for one file at a time, and number its uses from 0. Imports and bases come last.
+    `receivers` has for each other use the one before its dot, or for the key in `Cart(size=1)` the
     one before its bracket, or `NONE`. `use_lines` has each line's number, negated, and then the uses on it.
     `declarations` has rows of `DECLARATION_COLUMNS`: `holder` gets its type from the use `origin`, which may
     be `NONE`. A holder is the use that declares a variable, or the complement (`~`) of a symbol.

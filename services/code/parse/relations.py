@@ -34,6 +34,24 @@ def pack_bindings(source: bytes, spans: Mapping[str, list[Span]], lexicon: Lexic
     return rows.tobytes()
 
 
+def imports_in(
+    source: bytes, spans: Sequence[Span], lexicon: Lexicon, first_use: int
+) -> tuple[list[bytes], bytes]:
+    """Returns the uses in a file's imports, and their `use_lines` if they are numbered from `first_use`."""
+    uses: list[bytes] = []
+    use_lines = array("i")
+    line, counted_to = 1, 0
+    for start, end in sorted(spans):
+        line += source.count(b"\n", counted_to, start)
+        counted_to = start
+        for number, text in enumerate(source[start:end].split(b"\n"), line):
+            found = lexicon.imports_in(text)
+            use_lines.append(-number)
+            use_lines.extend(range(first_use + len(uses), first_use + len(uses) + len(found)))
+            uses += found
+    return uses, use_lines.tobytes()
+
+
 def bases_in(
     source: bytes, spans: Sequence[Span], definitions: Sequence[Definition], lexicon: Lexicon
 ) -> Iterator[tuple[int, bytes]]:

@@ -18,6 +18,13 @@ def notes_on(index: Index, focus: Focus) -> Iterator[str]:
     """Yields the notes for one map. Some may be empty."""
     yield from _query_notes(index, focus)
     yield from _change_notes(focus)
+    if fields := focus.seeds.namesakes:
+        graph = index.graph
+        owners = (graph.words.spellings[owner] for owner in graph.symbols.owner[fields])
+        names = (
+            escape(f"{owner}.{name}") for owner, name in zip(owners, graph.names_of(fields), strict=True)
+        )
+        yield f"Fields of that name are seeds of their own: {first_few(_examples(names), len(fields))}."
     if excluded := int(focus.exclusions.files.sum() + focus.exclusions.documents.sum()):
         yield f"Excluded {counted(excluded, 'file')}."
     if unmatched := focus.exclusions.unmatched:
@@ -79,6 +86,8 @@ def _change_notes(focus: Focus) -> Iterator[str]:
     if changes and not changes.lines and not changes.untracked:
         but = ", unless it is an excluded one" if changes.private else ""
         yield f"No file is changed in {quoted(changes.revisions)}{but}."
+    if changes and changes.uncompared:
+        yield f"Too much changed to look for removed symbols in {listed_paths(changes.uncompared)}."
     if focus.changed_elsewhere:
         yield f"Changed outside any symbol that is mapped now: {listed_paths(focus.changed_elsewhere)}."
 
@@ -89,6 +98,8 @@ def _omissions(index: Index) -> Iterable[str]:
         yield f"The user's settings exclude {counted(index.private, 'file or folder', 'files or folders')}."
     if index.skipped:
         yield f"Skipped {len(index.skipped):,}: {_with_reasons(index.skipped)}."
+    if misread := [index.graph.paths[file] for file in index.graph.files.is_misread.nonzero()[0]]:
+        yield f"Not UTF-8 and not parsed cleanly, so symbols may be missing: {listed_paths(misread)}."
     if index.unsupported:
         commonest = sorted(index.unsupported.items(), key=lambda entry: (-entry[1], entry[0]))
         described = [f"{files:,} {extension}" for extension, files in commonest[:_EXTENSIONS_SHOWN]]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 
 import numpy as np
 from attrs import evolve, frozen
@@ -16,6 +16,7 @@ from elbowroom.services.code.parse.outline import NONE
 from elbowroom.services.code.parse.signatures import abbreviate
 from elbowroom.services.code.rank.focus import Focus, MapOptions, find_focus
 from elbowroom.services.code.rank.hits import best_lines, document_sections, hit_rows, order_hits
+from elbowroom.services.code.rank.impact_rows import break_sections, tests_section
 from elbowroom.services.code.rank.notes import listed_paths, notes_on, unresolved_note, why_unscored
 from elbowroom.services.code.rank.ranking import (
     Ranking,
@@ -39,6 +40,9 @@ _RELATED_BY_DEFAULT = 3
 
 # This many rows of each trailing section get a place once this many ranked rows have one.
 _FIRST_ROWS = 5
+
+# This many rows of each leading section come before all else, so that a long one starves no other.
+_FIRST_LEADING_ROWS = 10
 
 # The parts that have a label of their own, in the order in which they are printed. Their lines are numbered.
 _NOUNS = {
@@ -97,12 +101,16 @@ def _contents_of(index: Index, focus: Focus, is_brief: bool) -> _Contents:
         order = order_hits(matches, is_brief)
         sizes = [len(matches.hits.odds) * (tier is Tier.MATCH) for tier in Tier]
         return _Contents(hit_rows(index, matches, order), sizes, len(order), leading, trailing)
-    ranking = _rank(index, focus)
+    ranking = _without_listed_callers(_rank(index, focus), focus)
     sizes = ranking.sizes
     if is_brief and focus.seeds and not focus.seeds.files:
         ranking = _up_to_related_code(ranking)
     rows = _ranked_rows(index, focus, ranking)
-    return _Contents(rows, sizes, len(ranking.order), [], [*leading, *trailing], ranking.calling_files)
+    trailing = [*leading, *trailing]
+    if not focus.options.outline and (focus.seeds or focus.changes_code):
+        trailing.insert(0, tests_section(index, focus, is_brief))
+    leading = break_sections(index.graph, focus.breaks)
+    return _Contents(rows, sizes, len(ranking.order), leading, trailing, ranking.calling_files)
 
 
 def _rank(index: Index, focus: Focus) -> Ranking:
@@ -118,6 +126,14 @@ def _rank(index: Index, focus: Focus) -> Ranking:
     return (
         rank_globally(graph, focus.exclusions.files) if focus.is_global else rank_outline(graph, focus.seeds)
     )
+
+
+def _without_listed_callers(ranking: Ranking, focus: Focus) -> Ranking:
+    """Drops the callers that the map of a change has already listed as remaining uses."""
+    if not focus.breaks.places:
+        return ranking
+    is_listed = np.isin(ranking.order, [place.symbol for place in focus.breaks.places])
+    return evolve(ranking, order=ranking.order[~is_listed | (ranking.tier[ranking.order] <= Tier.SEED)])
 
 
 def _up_to_related_code(ranking: Ranking) -> Ranking:
@@ -156,11 +172,16 @@ def _by_priority(contents: _Contents) -> Iterator[Row]:
     """Yields all rows in the order in which they get a place in the budget."""
 
     def rows_of(sections: Sequence[Section], part: slice) -> Iterator[Row]:
-        return (Row(section, text) for section in sections for text in section.rows[part])
+        for section in sections:
+            places = section.places[part] or repeat((NONE, NONE))
+            yield from (
+                Row(section, text, *place) for text, place in zip(section.rows[part], places, strict=False)
+            )
 
-    yield from rows_of(contents.leading, slice(None))
+    yield from rows_of(contents.leading, slice(_FIRST_LEADING_ROWS))
     yield from islice(contents.ranked, _FIRST_ROWS)
     yield from rows_of(contents.trailing, slice(_FIRST_ROWS))
+    yield from rows_of(contents.leading, slice(_FIRST_LEADING_ROWS, None))
     rest = rows_of(contents.trailing, slice(_FIRST_ROWS, None))
     for row in contents.ranked:
         if row.part not in _NOUNS:
@@ -220,7 +241,7 @@ def _count_ranked(rows: Iterable[Row]) -> int:
 
 
 def _heading(graph: Graph, contents: _Contents, shown: Sequence[Row]) -> str:
-    symbols = sum(row.symbol != NONE for row in shown)
+    symbols = len({row.symbol for row in shown} - {NONE})
     files = len({row.file for row in shown} - {NONE})
     heading = (
         f"Showing {symbols:,} of {counted(len(graph.importance), 'symbol')} "

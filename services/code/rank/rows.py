@@ -25,6 +25,7 @@ class Section:
     rows: Sequence[str]
     when_empty: str = ""  # The line that stands for a section with no rows, if one should.
     less_relevant: int = 0  # How many more rows the label counts, which were not worth writing.
+    places: Sequence[tuple[int, int]] = ()  # Each row's file and symbol, if the heading should count them.
 
 
 class Row(NamedTuple):

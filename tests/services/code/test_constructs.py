@@ -12,7 +12,7 @@ SIGNATURES = {
     "a macro before a constructor": (
         ".h",
         "struct Pad { int pin = 1234; LIB_CONSTEXPR Pad(int a) : pin(a) { if (a) { pin = 1; } } };",
-        ["struct Pad", "Pad::Pad(int a)"],
+        ["struct Pad", "int Pad::pin", "Pad::Pad(int a)"],
     ),
     "macros that open and close a namespace": (
         ".h",

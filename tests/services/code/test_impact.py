@@ -1,0 +1,159 @@
+"""What an edit breaks, and which tests to run."""
+
+import pytest
+from attrs import evolve
+
+from elbowroom.services.code.files.changes import find_changes
+from tests.support.repository import commit_files, index_of, map_of, write_files
+
+RATE = "def rate(region):\n    return RATES[region]\n"
+LEVY = "def levy(price, region):\n    return price * rate(region)\n"
+TAX = f"{RATE}\n\n{LEVY}"
+CART = (
+    "from tax import (\n    levy,\n)\n\n\ndef total(cart):\n    levy(1, 2)\n    return levy(cart.price, 2)\n"
+)
+FILES = {
+    "tax.py": TAX,
+    "cart.py": CART,
+    "customs.py": "def levy(): pass\ndef declare(): levy()\n",
+    "tests/test_cart.py": "from cart import total\ndef test_total(): total(1)\n",
+    "tests/test_other.py": "def test_nothing(): pass\n",
+}
+USES = [
+    "[2 remaining uses]",
+    "cart.py: top level  L2-2  uses levy",
+    "cart.py: def total(cart)  L6-8 at L7, L8  uses levy",
+]
+ONE = "[1 symbol removed, renamed or redeclared]"
+
+
+def edited(root, before, edits, **options):
+    """The lines of the map of some edits, in which None deletes a file."""
+    after = {path: text for path, text in (before | edits).items() if text is not None}
+    write_files(commit_files(root, before), after)
+    for path in before.keys() - after:
+        (root / path).unlink()
+    changes = find_changes(str(root), "HEAD")
+    changes = evolve(changes, old_outlines=index_of(changes.old_sources).graph.outlines)
+    return map_of(after, changes=changes, **options).splitlines()[1:]
+
+
+def part(lines, label):
+    """The rows under the first label that ends in these words."""
+    start = next(at for at, line in enumerate(lines) if line.endswith(f"{label}]")) + 1
+    return lines[start : next((at for at in range(start, len(lines)) if lines[at].startswith("[")), None)]
+
+
+def test_a_deleted_function_comes_first_with_each_place_that_still_uses_it(tmp_path, daemon):
+    write_files(commit_files(tmp_path, FILES), {"tax.py": RATE})
+    lines = daemon.call("repo_map", cwd=tmp_path, changed="HEAD").splitlines()
+    assert lines[1:6] == [ONE, "tax.py: def levy(price, region)  removed", *USES]
+    assert part(lines, "to run") == ["tests/test_cart.py: reaches it through total"]
+
+
+@pytest.mark.parametrize(
+    ("edits", "outcome"),
+    [
+        ({"tax.py": TAX.replace("levy", "charge")}, "renamed to charge"),
+        ({"tax.py": RATE, "fees.py": LEVY}, "moved to fees.py"),
+        ({"tax.py": RATE + "\ndef other():\n    log(now())\n"}, "removed"),
+    ],
+)
+def test_what_became_of_a_function_is_said(tmp_path, edits, outcome):
+    assert edited(tmp_path, FILES, edits)[:5] == [ONE, f"tax.py: def levy(price, region)  {outcome}", *USES]
+
+
+def test_another_signature_lists_the_calls_once(tmp_path):
+    lines = edited(tmp_path, FILES, {"tax.py": TAX.replace("price, region", "price, region, key='SECRET'")})
+    assert lines[1:4] == [
+        "tax.py: def levy(price, region)  is now def levy(price, region, key='…')",
+        "[1 remaining use]",
+        USES[2],
+    ]
+    assert sum("def total" in line for line in lines) == 1
+
+
+def test_a_deleted_file_leaves_its_users_behind(tmp_path):
+    lines = edited(tmp_path, FILES, {"tax.py": None})
+    assert lines[1:6] == [
+        "tax.py: def levy(price, region)  removed",
+        "tax.py: def rate(region)  removed",
+        *USES,
+    ]
+
+
+def test_a_finished_rename_says_that_no_use_remains(tmp_path):
+    edits = {path: FILES[path].replace("levy", "charge") for path in ("tax.py", "cart.py")}
+    assert edited(tmp_path, FILES, edits)[2] == "[no remaining use found]"
+
+
+@pytest.mark.parametrize(
+    ("before", "edits"),
+    [
+        (FILES, {"tax.py": TAX.replace("*", "+")}),
+        (FILES, {"tax.py": "from fees import rate, levy\n", "fees.py": TAX}),
+        (FILES, {"tests/test_cart.py": "def test_another(): pass\n"}),
+        (
+            {"a/x.go": "func Levy() {}\nfunc b() { Levy() }"},
+            {"a/x.go": "func b() { Levy() }", "a/y.go": "func Levy() {}"},
+        ),
+        ({"A.java": "class A { void f() {} }"}, {"A.java": "class A { void f() {} void f(int a) {} }"}),
+    ],
+    ids=["a body", "a move behind an import", "a test", "a move within a package", "a further overload"],
+)
+def test_an_edit_that_breaks_no_caller_is_not_reported(tmp_path, before, edits):
+    assert not any("redeclared" in line or "remaining" in line for line in edited(tmp_path, before, edits))
+
+
+def test_a_removed_field_names_its_readers_and_a_removed_method_does_not_name_its_classs_users(tmp_path):
+    config = "pub struct Config {\n    dry_run: bool,\n    depth: u8,\n}\n"
+    files = {
+        "config.rs": config,
+        "run.rs": "use config::Config;\nfn run(c: Config) { c.dry_run; }\nfn idle(c: Config) {}",
+    }
+    lines = edited(tmp_path, files, {"config.rs": config.replace("    dry_run: bool,\n", "")})
+    assert lines[1:4] == [
+        "config.rs: Config::dry_run: bool  removed",
+        "[1 remaining use]",
+        "run.rs: fn run(c: Config)  L2-2  uses dry_run",
+    ]
+    assert not any("idle" in line for line in lines)
+
+
+def test_calls_of_a_removed_override_are_not_broken(tmp_path):
+    source = "class A:\n  def save(self): pass\nclass B(A):\n  def run(self): self.save()\n"
+    lines = edited(tmp_path, {"a.py": source + "  def save(self): log()\n"}, {"a.py": source})
+    assert lines[1:3] == ["a.py: def B.save(self)  removed", "[no remaining use found]"]
+
+
+def test_an_excluded_file_is_no_place_and_no_test(tmp_path):
+    lines = edited(tmp_path, FILES, {"tax.py": None}, exclude=["*cart.py"])
+    assert not any("cart.py" in line for line in lines)
+
+
+def test_each_test_to_run_has_its_reason():
+    files = FILES | {
+        "tests/test_tax.py": "def test_tables(): pass",
+        "tests/test_prices.py": "from tax import levy\ndef test_levy(): levy(1, 2)",
+        "tests/test_invoices.py": "def test_totals(): pass",
+        "tests/conftest.py": "from tax import levy\ndef taxed(): levy(1, 2)",
+    }
+    reply = map_of(files, "tax.levy", commits=[["tax.py", "tests/test_invoices.py"]] * 2)
+    assert sorted(part(reply.splitlines(), "4 tests to run")) == [
+        "tests/test_cart.py: reaches it through total",
+        "tests/test_invoices.py: changed with the file in 2 commits",
+        "tests/test_prices.py: uses levy",
+        "tests/test_tax.py: named after the file",
+    ]
+
+
+def test_a_changed_test_is_the_first_to_run(tmp_path):
+    edits = {"cart.py": CART.replace("1, 2", "3, 4"), "tests/test_other.py": "def test_nothing(): return\n"}
+    assert part(edited(tmp_path, FILES, edits), "to run") == [
+        "tests/test_other.py: changed",
+        "tests/test_cart.py: uses total",
+    ]
+
+
+def test_finding_no_test_is_said():
+    assert "[no test to run was found]" in map_of(FILES, "declare")
