@@ -23,7 +23,7 @@ lint: .venv/installed-dev node_modules/.package-lock.json
 	.venv/bin/lint-imports
 	npm run --silent lint
 	clang-format --dry-run --Werror $$(git ls-files '*.c' '*.h')
-	for build in "-UWALK_PORTABLE native/walk/*.c" "-DWALK_PORTABLE native/walk/*.c" "native/ncdu/*.c" "native/stamps/*.c"; do \
+	for build in "-UWALK_PORTABLE native/walk/*.c" "-DWALK_PORTABLE native/walk/*.c" "native/ncdu/*.c" "native/stamps/*.c" "native/text/*.c"; do \
 	  $(CC) -std=c11 -O2 -Wall -Wextra -Werror -pthread -shared -fPIC $$build -o /dev/null \
 	    -isystem "$$($(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')" || exit; \
 	done
@@ -35,6 +35,7 @@ bench: binary
 	$(if $(PROJECT),$(PYTHON) -m tests.benchmarks.code $(PROJECT) $(BESIDE_AIDER))
 	$(if $(REFERENCES),$(PYTHON) -m tests.benchmarks.code_callers $(REFERENCES))
 	$(if $(HISTORIES),$(PYTHON) -m tests.benchmarks.code_recall $(BESIDE_AIDER) $(HISTORIES))
+	$(if $(HISTORIES),$(PYTHON) -m tests.benchmarks.code_tests $(HISTORIES))
 	$(if $(HISTORIES),$(PYTHON) -m tests.benchmarks.code_bodies $(HISTORIES))
 	$(if $(HISTORIES),$(PYTHON) -m tests.benchmarks.code_locate $(QUERIES) $(HISTORIES))
 

@@ -1,8 +1,11 @@
 """The loops over source text, in Python. They stand in for `text/` without a compiler, and are its oracle."""
 
 import re
+import string
 from array import array
+from collections.abc import Mapping
 from itertools import groupby
+from zlib import crc32
 
 # As `services/code/parse/outline.py` defines them.
 _NONE, _SUPER = -1, -3
@@ -14,13 +17,57 @@ _NO_GAP, _SPACES, _LINE_BREAK = range(3)
 _CALL = re.compile(rb"!?\(|::<")
 _KEY = re.compile(rb"[ \t\n\0]*(?::(?![:=])|=(?![=>])|(?P<shorthand>[,}]))")
 
+_IN_TOKEN = (string.ascii_letters + string.digits + "_").encode()
+_ONLY_TOKENS = bytes(byte if byte in _IN_TOKEN or byte >= 0x80 else ord(" ") for byte in range(256))
 
-def fill(source: bytes | bytearray, spans: list[tuple[int, int]], filler: bytes, /) -> bytearray:
+# Each group is the text of a string, but for the last. A match without any is a quote that is never closed.
+_STRING_OR_COMMENT = re.compile(
+    rb"""
+      \"\"\"  ([^"\\]* (?: (?:\\.|"(?!"")) [^"\\]* )*)  \"\"\"
+    | \'\'\'  ([^'\\]* (?: (?:\\.|'(?!'')) [^'\\]* )*)  \'\'\'
+    | "(?!"") ([^"\\\n]* (?: \\. [^"\\\n]* )*) "
+    | '(?!'') ([^'\\\n]* (?: \\. [^'\\\n]* )*) '
+    | \# ([^\n]*)
+    | " | '
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
+_Spans = list[tuple[int, int]]
+
+
+def fill(source: bytes | bytearray, spans: _Spans, filler: bytes, /) -> bytearray:
     """Returns a copy of the source in which every byte of the spans is `filler`."""
     filled = bytearray(source)
     for start, end in spans:
         filled[start:end] = filler * (end - start)
     return filled
+
+
+def look_up_tokens(text: bytes, terms_of: Mapping[bytes, bytes], /) -> bytes:
+    """Joins the 32-bit terms of each token: a run of letters, digits, underscores and bytes beyond ASCII."""
+    return b"".join(map(terms_of.__getitem__, text.translate(_ONLY_TOKENS).split()))
+
+
+def hash_phrases(text: bytes, /) -> bytes:
+    """Returns a CRC-32 for each three tokens in a row, in lower case and with spaces between."""
+    tokens = text.lower().translate(_ONLY_TOKENS).split()
+    phrases = map(b" ".join, zip(tokens, tokens[1:], tokens[2:], strict=False))
+    return array("I", map(crc32, phrases)).tobytes()
+
+
+def python_strings(source: bytes, /) -> tuple[_Spans, _Spans] | None:
+    """Returns the spans of the text of Python's strings, and of its comments, or None if a string is open."""
+    strings: _Spans = []
+    comments: _Spans = []
+    for match in _STRING_OR_COMMENT.finditer(source):
+        if match.lastindex is None:
+            return None
+        if match.lastindex == _STRING_OR_COMMENT.groups:
+            comments.append(match.span())
+        else:
+            strings.append(match.span(match.lastindex))
+    return strings, comments
 
 
 def scan_uses(

@@ -5,10 +5,16 @@
 #include <stdbool.h>
 #include <string.h>
 
+PyObject *packed(const Integers *array) {
+    return PyBytes_FromStringAndSize((const char *)array->items,
+                                     (Py_ssize_t)(array->count * sizeof(int32_t)));
+}
+
 static bool fill_span(PyObject *span, char *text, Py_ssize_t length, char filler) {
-    Py_ssize_t start, end;
-    if (!PyTuple_Check(span) || !PyArg_ParseTuple(span, "nn", &start, &end) || start < 0 || end < start ||
-        end > length) {
+    bool is_pair = PyTuple_Check(span) && PyTuple_Size(span) == 2;
+    Py_ssize_t start = is_pair ? PyLong_AsSsize_t(PyTuple_GetItem(span, 0)) : -1;
+    Py_ssize_t end = start < 0 ? -1 : PyLong_AsSsize_t(PyTuple_GetItem(span, 1));
+    if (start < 0 || end < start || end > length) {
         PyErr_SetString(PyExc_ValueError, "a span must be two offsets into the source, in order");
         return false;
     }
@@ -34,6 +40,9 @@ static PyObject *fill(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 static PyMethodDef functions[] = {
     {.ml_name = "fill", .ml_meth = fill, .ml_flags = METH_VARARGS},
+    {.ml_name = "hash_phrases", .ml_meth = hash_phrases, .ml_flags = METH_VARARGS},
+    {.ml_name = "look_up_tokens", .ml_meth = look_up_tokens, .ml_flags = METH_VARARGS},
+    {.ml_name = "python_strings", .ml_meth = python_strings, .ml_flags = METH_VARARGS},
     {.ml_name = "scan_uses", .ml_meth = scan_uses, .ml_flags = METH_VARARGS},
     {0},
 };

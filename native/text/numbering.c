@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 1024 };
+enum { FIRST_CAPACITY = 128 };
 
 void append(Integers *array, int32_t item) {
     if (array->count == array->capacity) {

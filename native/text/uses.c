@@ -2,8 +2,6 @@
 
 #include "text.h"
 
-#include "numbering.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -235,11 +233,6 @@ static bool read_code(Scan *scan) {
         }
     }
     return true;
-}
-
-static PyObject *packed(const Integers *array) {
-    return PyBytes_FromStringAndSize((const char *)array->items,
-                                     (Py_ssize_t)(array->count * sizeof(int32_t)));
 }
 
 static PyObject *result_of(const Scan *scan) {

@@ -165,7 +165,7 @@ def _ask_server(root, size):
                 references = [place for each in overloads for place in server.references(*each)]
             except RuntimeError:  # gopls has no package for a file of another platform.
                 continue
-            accesses = () if key in ("go", "java") else _accesses(texts, name)  # There, all have types.
+            accesses = () if languages()[key].declares_types else _accesses(texts, name)
             others = [place for place in accesses if place[:2] not in references]
             untyped = [place[:2] for place in others if not server.has_definition(*place)]
             symbol = [*_relative(root, [(path, line)])[0], name]

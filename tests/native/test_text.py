@@ -10,7 +10,7 @@ import pytest
 from elbowroom.native import _text, plain_text
 
 FIXTURES = Path(__file__).parents[1] / "services/code/fixtures"
-PIECES = [*"ab.(){}[],:=!?<>-$ \n\0é7", "self", "super", "::", "->", "..", "cart", "\n  ."]
+PIECES = [*"aB_.(){}[],:=!?<>-$ \n\0é7#\\'\"", '"""', "self", "super", "::", "->", "..", "cart", "\n  ."]
 RECEIVERS = {b"self": -2, b"super": -3}
 
 
@@ -32,6 +32,23 @@ def test_uses_are_the_same(extra, operator, form):
         regions = array("i", (0, len(code) // 4, len(code), 1, len(code) // 3, len(code) // 2)).tobytes()
         arguments = code, code.replace(b"\0", b"\n"), regions, word_table(extra), operator, form, RECEIVERS
         assert _text.scan_uses(*arguments) == plain_text.scan_uses(*arguments), code
+
+
+class Lengths(dict):
+    def __missing__(self, token):
+        return array("i", [len(token)] * (token[0] % 3)).tobytes()
+
+
+def test_terms_phrases_and_pythons_strings_are_the_same():
+    for text in texts():
+        assert _text.look_up_tokens(text, Lengths()) == plain_text.look_up_tokens(text, Lengths()), text
+        assert _text.hash_phrases(text) == plain_text.hash_phrases(text), text
+        assert _text.python_strings(text) == plain_text.python_strings(text), text
+
+
+def test_an_error_in_looking_up_a_token_is_raised():
+    with pytest.raises(KeyError):
+        _text.look_up_tokens(b"one two", {b"one": b"1234"})
 
 
 def test_filled_spans_are_the_same_and_one_outside_the_source_is_refused():

@@ -34,12 +34,13 @@ def map_on_disk(root, files, *seeds, budget=None, **options):
 
 def symbol_lines(reply):
     """The `path: signature` lines of a reply, without their line numbers."""
-    lines = [line for line in reply.splitlines() if " " not in line.partition(": ")[0]]
+    lines = [line for line in _without_tests_to_run(reply) if " " not in line.partition(": ")[0]]
     return [re.sub(r"  L\d+-\d+( at L.*)?$", "", line) for line in lines]
 
 
 def labels_in(reply):
-    return [line for line in reply.splitlines() if line.startswith("[")]
+    """The labels of a reply's parts, but for that of the tests to run."""
+    return [line for line in _without_tests_to_run(reply) if line.startswith("[")]
 
 
 def paths_in(reply):
@@ -64,6 +65,10 @@ def commit_files(root, files):
     git(root, "add", "--force", "--", *files)
     git(root, "commit", "--quiet", "--message", "Change")
     return root
+
+
+def _without_tests_to_run(reply):
+    return re.sub(r"(?m)^\[.* to run.*\](\n\S+: .*)*\n?", "", reply).splitlines()
 
 
 def _encoded(content):

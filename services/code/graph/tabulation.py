@@ -212,7 +212,8 @@ def _tabulate_files(
     packages = [package.replace("-", "_") for package in packages]
     stems = [path.rpartition("/")[2].partition(".")[0].replace("-", "_") for path in paths]
     modules = [
-        package if stem in FOLDER_STEMS else stem for stem, package in zip(stems, packages, strict=True)
+        package if stem in FOLDER_STEMS or language.imports_folders else stem
+        for stem, package, language in zip(stems, packages, written_in, strict=True)
     ]
     typed = {key: language.declares_types for key, language in languages().items()}
     return Files(

@@ -1,7 +1,7 @@
 """Hides the bodies of Python functions from the grammar, which would spend most of its time on them.
 
-All that an outline takes from most bodies is where their comments and strings are, and a regular expression
-finds those ten times faster.
+All that an outline takes from most bodies is where their comments and strings are, and a plain scan finds
+those far faster.
 """
 
 import re
@@ -9,20 +9,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from elbowroom.native.source_text import python_strings
 from elbowroom.services.code.parse.spans import Span, erase
-
-# Each group is the text of a string, but for the last. A match without any is a quote that is never closed.
-_STRING_OR_COMMENT = re.compile(
-    rb"""
-      \"\"\"  ([^"\\]* (?: (?:\\.|"(?!"")) [^"\\]* )*)  \"\"\"
-    | \'\'\'  ([^'\\]* (?: (?:\\.|'(?!'')) [^'\\]* )*)  \'\'\'
-    | "(?!"") ([^"\\\n]* (?: \\. [^"\\\n]* )*) "
-    | '(?!'') ([^'\\\n]* (?: \\. [^'\\\n]* )*) '
-    | \# ([^\n]*)
-    | " | '
-    """,
-    re.VERBOSE | re.DOTALL,
-)
 
 # These two read lowercased code, its strings and comments erased. A body is the blank or deeper lines.
 # A constructor's is never hidden, since it defines fields.
@@ -51,17 +39,9 @@ class HiddenBodies(NamedTuple):
 
 def hide_bodies(source: bytes) -> HiddenBodies:
     """Hides each body that has no import, definition or f-string in it. Offsets are kept."""
-    if b"def " not in source:
+    if b"def " not in source or (found := python_strings(source)) is None:
         return HiddenBodies(source, [], [])
-    strings: list[Span] = []
-    comments: list[Span] = []
-    for match in _STRING_OR_COMMENT.finditer(source):
-        if match.lastindex is None:
-            return HiddenBodies(source, [], [])
-        if match.lastindex == _STRING_OR_COMMENT.groups:
-            comments.append(match.span())
-        else:
-            strings.append(match.span(match.lastindex))
+    strings, comments = found
     bodies = list(_plain_bodies(erase(source, strings + comments)))
     hidden = bytes(erase(source, bodies, b"1"))
     return HiddenBodies(hidden, _within(bodies, strings), _within(bodies, comments))

@@ -65,6 +65,7 @@ class Language(NamedTuple):
     package_stem: str = ""
     bare_calls: bool = False
     constructors: Sequence[str] = ()
+    imports_folders: bool = False
     dot_reads_field: bool = False
     word_characters: str = "$"
     quotes: str = "\"'`"

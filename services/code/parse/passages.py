@@ -63,6 +63,7 @@ def gather_terms(
 
     passages = [b""] * len({symbol for symbol, _, _ in definitions})
     for symbol, start, definition in reversed(definitions):
-        passages[symbol] += take(start, definition.end) + as_names(terms_in(definition.name))
+        text = take(start, definition.end) if start < definition.end else b""
+        passages[symbol] += text + as_names(terms_in(definition.name))
     passages.append(take(0, len(source)))
     return b"".join(passages), array("i", (len(passage) // TERM_BYTES for passage in passages)).tobytes()

@@ -20,6 +20,13 @@ _STATEMENT_END = re.compile(r""""(?:\\.|[^"\\])*"|'\\?.'|\{…?\}|([;{}])""")
 # In TypeScript's `{ a: string` and `b: number }`, only the line break parts the members.
 _MEMBER_BREAK = re.compile(r"""(?<=[\w\]>)}'"])(?<!=>)\s*\n\s*(?=(?:readonly )?\w+\??:)""")
 
+# Words parted by single spaces, and perhaps one list of such parameters.
+_PLAIN_HEAD = re.compile(
+    rb"(\w++(?:(?:[ .]|::)\w++)*+(?:\((?:[\w*&.=]++(?:[,:]? [\w*&.=]++)*+)?\))?):?[ \t\n\0]*+"
+)
+
+_TYPE = SymbolKind.TYPE
+
 
 def signature(language: Language, kind: SymbolKind, before: str, owner: str, rest: str) -> str:
     """Returns the signature line.
@@ -47,6 +54,15 @@ def signature(language: Language, kind: SymbolKind, before: str, owner: str, res
         owner += (kind is SymbolKind.TYPE and language.type_separator) or language.separator
     line = _NEEDLESS_SPACING.sub("", one_line(before + owner + rest))
     return abbreviate(line.rstrip(" {:;\\").removesuffix(" ="), LONGEST)
+
+
+def plain_signature(language: Language, kind: SymbolKind, before: bytes, owner: bytes, rest: bytes) -> str:
+    """Returns what `signature` would for a head with nothing to cut or tidy, as most are, and else ""."""
+    if owner:
+        owner += ((kind is _TYPE and language.type_separator) or language.separator).encode()
+    plain = _PLAIN_HEAD.fullmatch(before + owner + rest)
+    is_plain = plain and len(plain[1]) <= LONGEST and not before.endswith(b".")
+    return plain[1].decode() if plain and is_plain else ""
 
 
 def abbreviate(line: str, length: int) -> str:

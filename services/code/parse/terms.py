@@ -5,21 +5,19 @@ Terms travel packed in bytes, since joining bytes is the fastest way to gather m
 """
 
 import re
-import string
 import sys
 import threading
 import unicodedata
-from array import array
 from collections.abc import Callable
 from typing import TypeVar
 from zlib import crc32
 
 from snowballstemmer import stemmer  # type: ignore[import-untyped]
 
+from elbowroom.native.source_text import hash_phrases, look_up_tokens
+
 TERM_BYTES = 4
 
-_IN_TOKEN = (string.ascii_letters + string.digits + "_").encode()
-_ONLY_TOKENS = bytes(byte if byte in _IN_TOKEN or byte >= 0x80 else ord(" ") for byte in range(256))
 _COMPLEMENTS = bytes(reversed(range(256)))
 
 # Chinese, Japanese, Thai, Lao, Burmese and Khmer have no spaces, and Korean joins particles to its words. So
@@ -66,7 +64,7 @@ class _Stemmers(threading.local):
 
 def terms_in(text: bytes) -> bytes:
     """Returns the terms of all the words in UTF-8 `text`, repeats included."""
-    return b"".join(map(_BY_TOKEN.__getitem__, _tokens_in(text)))
+    return look_up_tokens(text, _BY_TOKEN)
 
 
 def words_in(text: str) -> list[str]:
@@ -86,13 +84,7 @@ def as_names(terms: bytes) -> bytes:
 
 def phrases_in(text: bytes) -> bytes:
     """Returns a term for each three tokens in a row, by which a quoted message finds its string."""
-    tokens = _tokens_in(text.lower())
-    phrases = map(b" ".join, zip(tokens, tokens[1:], tokens[2:], strict=False))
-    return array("I", map(crc32, phrases)).tobytes()
-
-
-def _tokens_in(text: bytes) -> list[bytes]:
-    return text.translate(_ONLY_TOKENS).split()
+    return hash_phrases(text)
 
 
 def _terms_of_token(token: bytes) -> bytes:

@@ -18,11 +18,10 @@ from elbowroom.services.code.parse.signatures import abbreviate
 from elbowroom.services.code.rank.focus import Focus
 from elbowroom.services.code.rank.rows import SIGNATURE_LENGTH, Section, located, symbol_row
 
-# A map names this many tests, unless it is of a change or has a budget to fill.
-_TESTS_OF_SEEDS = 5
-
-# A file's map always fills its budget, so there each test takes the place of a related file.
-_TESTS_OF_FILES = 3
+# The map of a change names all its tests, and any other names one for so many tokens of its budget. A file's
+# map always fills that, so there each test takes the place of a related file.
+_TOKENS_PER_TEST_OF_SYMBOL = 300
+_TOKENS_PER_TEST_OF_FILE = 500
 
 
 def break_sections(graph: Graph, breaks: Breaks) -> list[Section]:
@@ -46,7 +45,7 @@ def break_sections(graph: Graph, breaks: Breaks) -> list[Section]:
     ]
 
 
-def tests_section(index: Index, focus: Focus, is_brief: bool) -> Section:
+def tests_section(index: Index, focus: Focus, tokens: int) -> Section:
     """Returns the tests to run for the seeds and the changes."""
     graph, seeds, changes = index.graph, focus.seeds, focus.options.changes
     count = len(graph.symbols.file)
@@ -71,7 +70,8 @@ def tests_section(index: Index, focus: Focus, is_brief: bool) -> Section:
     broken_callers = [place.symbol for place in focus.breaks.places if not place.is_doubtful]
     subject = Subject(Usage(graph, chosen), files, lines, broken_callers)
     tests = find_tests(graph, index.history, subject, focus.exclusions.files, broken)
-    most = len(tests) if changes or not is_brief else _TESTS_OF_FILES if seeds.files else _TESTS_OF_SEEDS
+    tokens_per_test = _TOKENS_PER_TEST_OF_FILE if seeds.files else _TOKENS_PER_TEST_OF_SYMBOL
+    most = len(tests) if changes else max(1, tokens // tokens_per_test)
     rows = [f"{escape(graph.paths[test.file])}: {test.reason}" for test in tests[:most]]
     return Section(
         ("test to run", "tests to run"), rows, "[no test to run was found]", len(tests) - len(rows)

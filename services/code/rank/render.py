@@ -82,7 +82,7 @@ def draw_map(
     focus = find_focus(index, anchors, options or MapOptions())
     if not len(index.graph.importance) and (focus.seeds or not focus.matches):
         raise Refusal(why_unscored(index))
-    contents = _contents_of(index, focus, is_brief=token_budget is None)
+    contents = _contents_of(index, focus, budget.tokens, is_brief=token_budget is None)
     rows = _within(budget.tokens, _by_priority(contents))
     opening = [note] if (note := unresolved_note(index, focus)) else []
 
@@ -94,7 +94,7 @@ def draw_map(
     return budget.noting(*notes_on(index, focus)).fit(len(rows), render)
 
 
-def _contents_of(index: Index, focus: Focus, is_brief: bool) -> _Contents:
+def _contents_of(index: Index, focus: Focus, tokens: int, is_brief: bool) -> _Contents:
     matches = focus.matches
     leading, trailing = document_sections(index, matches, is_brief) if matches else ([], [])
     if matches and not focus.seeds:
@@ -108,7 +108,7 @@ def _contents_of(index: Index, focus: Focus, is_brief: bool) -> _Contents:
     rows = _ranked_rows(index, focus, ranking)
     trailing = [*leading, *trailing]
     if not focus.options.outline and (focus.seeds or focus.changes_code):
-        trailing.insert(0, tests_section(index, focus, is_brief))
+        trailing.insert(0, tests_section(index, focus, tokens))
     leading = break_sections(index.graph, focus.breaks)
     return _Contents(rows, sizes, len(ranking.order), leading, trailing, ranking.calling_files)
 

@@ -69,6 +69,7 @@ def test_a_path_cannot_forge_a_line_and_works_as_a_seed_as_shown():
     assert map_of(files, shown).splitlines()[1:] == [
         "[1 symbol in the seed]",
         f"{shown}: def real(x='…')  L1-2",
+        "[no test to run was found]",
         "[related code]",
         "z.py: class Other",
     ]
