@@ -33,6 +33,9 @@ from elbowroom.services.code.parse.outline import NONE, SymbolKind, UseForm
 _NEARBY_SITES = 8
 _NEARBY_TEST_SITES = 2
 
+# A mention has up to 20 candidates, each weighed in some 30 arrays, so this bounds the peak of memory.
+_MENTIONS_AT_ONCE = 100_000
+
 # All the guesses at one name share this much weight. If a hundred files say `.append` and none shows
 # that it means ours, it is a library's. A compound name is far less often a coincidence.
 _GUESSES_PLAIN = 2.0
@@ -141,7 +144,8 @@ def gather_sites(files: Files, symbols: Symbols) -> Sites:
 def link(tables: Linkable) -> Links:
     """Links each mention to the candidate sites for which it has the strongest evidence."""
     sought = _mentions_of(tables, tables.symbols.word[~tables.symbols.is_field])
-    return _weighted(tables, *_best_candidates(tables, sought))
+    chunks = np.array_split(sought, len(sought) // _MENTIONS_AT_ONCE + 1)
+    return _joined(tables, [_best_candidates(tables, chunk) for chunk in chunks])
 
 
 def link_fields(tables: Linkable, sought: Numbers) -> Links:
@@ -169,10 +173,15 @@ def relink(before: Linkable, links: Links, after: Linkable, overlap: Overlap) ->
     site = after.sites.of_symbol[overlap.renumbering(before.symbols.file, after.symbols.file)[symbol]]
     kept = mention[is_kept], site, links.evidence[is_kept]
     redone = _best_candidates(after, np.flatnonzero(is_stale[:-1]))
-    mention, site, evidence = map(np.concatenate, zip(kept, redone, strict=True))
-    to_test = after.symbols.is_test[after.sites.symbol][site]
-    order = np.argsort(to_test * len(new.file) + mention, kind="stable")
-    return _weighted(after, mention[order], site[order].astype(np.int32), evidence[order])
+    return _joined(after, [kept, redone])
+
+
+def _joined(tables: Linkable, parts: list[tuple[Numbers, Numbers, Numbers]]) -> Links:
+    """Makes links of some mentions, sites and evidence, in an order that does not depend on the parts."""
+    mention, site, evidence = map(np.concatenate, zip(*parts, strict=True))
+    to_test = tables.symbols.is_test[tables.sites.symbol][site]
+    order = np.argsort(to_test * len(tables.mentions.file) + mention, kind="stable")
+    return _weighted(tables, mention[order], site[order].astype(np.int32), evidence[order])
 
 
 def _mentions_of(tables: Linkable, word: Numbers) -> Numbers:

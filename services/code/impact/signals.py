@@ -41,7 +41,7 @@ class Subject(NamedTuple):
 class Signals(NamedTuple):
     """A table with one row for each file that holds tests. Each signal is 0 where there is no sign."""
 
-    uses: Weights  # How many of its symbols use the subject.
+    uses: Weights  # How often it uses the subject.
     may_use: Weights
     uses_callers: Weights
     links: Weights  # The weight of its links to the subject's files, less for what all tests use.
@@ -50,12 +50,10 @@ class Signals(NamedTuple):
     symbol_words: Weights  # The share that the subject's symbols have.
     folder_words: Weights
     same_folder: Weights
-    named_for_caller: Weights
     changed_together: Weights
     shared_commits: Weights
     churn: Weights
     rare_words: Weights  # The weight of the subject's rare identifiers that it also has.
-    size: Weights
     is_runnable: Weights
 
 
@@ -80,12 +78,11 @@ def measure(
 ) -> Signals:
     """Returns the signals of each of `tests`. `callers` is the result of `callers_in_product`."""
     count, symbols, usage = len(graph.paths), graph.symbols, subject.usage
-    calling_files = flags_for(symbols.file[callers.chosen], count)[:count] & ~subject.files
-    own, of_callers = (_paths_in(graph, files) for files in (subject.files, calling_files))
+    own = [_name_and_folders(graph.paths[file]) for file in np.flatnonzero(subject.files).tolist()]
     names = [_name_and_folders(graph.paths[test]) for test in tests.tolist()]
     rarity = _rarity([name | folders for name, folders in names])
     path_words = frozenset().union(*(name | folders for name, folders in own))
-    own_names, callers_names = ({name for name, _ in paths} for paths in (own, of_callers))
+    own_names = {name for name, _ in own if name}
     spellings = np.union1d(symbols.word[usage.chosen], symbols.owner[usage.chosen & (symbols.owner != NONE)])
     symbol_words = _words_in(" ".join(graph.words.spellings[word] for word in spellings.tolist()))
 
@@ -105,12 +102,10 @@ def measure(
         symbol_words=np.array([share(name, symbol_words) for name, _ in names]),
         folder_words=np.array([share(folders, path_words) for _, folders in names]),
         same_folder=np.isin(graph.files.folder[tests], graph.files.folder[subject.files]) * 1.0,
-        named_for_caller=np.array([name in callers_names for name, _ in names], np.float64),
         changed_together=history.changes_with(subject.files)[tests] * graph.files.is_test[tests],
         shared_commits=totals(history.file, shared, count)[tests] * graph.files.is_test[tests],
         churn=history.churn(count)[tests],
         rare_words=_rare_words(graph, subject)[tests] * graph.files.is_test[tests],
-        size=np.diff(graph.files.first_use)[tests] * 1.0,
         is_runnable=(has_blocks | is_named) * 1.0,
     )
 
@@ -142,10 +137,6 @@ def _rare_words(graph: Graph, subject: Subject) -> Weights:
     rows = rows[graph.files.is_test[mentions.file[rows]]]
     word = mentions.word[rows]
     return totals(mentions.file[rows], 1 / np.bincount(word)[word], len(graph.paths))
-
-
-def _paths_in(graph: Graph, files: Mask) -> list[tuple[frozenset[str], frozenset[str]]]:
-    return [_name_and_folders(graph.paths[file]) for file in np.flatnonzero(files).tolist()]
 
 
 @lru_cache(maxsize=2**14)

@@ -21,10 +21,19 @@ from elbowroom.services.code.impact.signals import (
 
 # A test's odds are the product of (signal + floor) ** exponent over the signals. The exponents were fitted to
 # which tests real commits changed, in the repositories that tests/benchmarks/code_tests.py names.
+# The first three overlap, so their total was shared out among them.
 _FLOORS_AND_EXPONENTS = {
-    "uses": (1, 0.5),
-    "same_name": (0.1, 1),
-    "changed_together": (0.05, 0.5),
+    "uses": (1, 0.1),
+    "may_use": (1, 0.2),
+    "uses_callers": (1, 0.1),
+    "links": (0.05, 0.35),
+    "name_words": (0.2, 0.9),
+    "symbol_words": (0.2, 0.65),
+    "folder_words": (0.2, 0.3),
+    "changed_together": (0.05, 0.95),
+    "churn": (0.03, 0.4),
+    "rare_words": (0.1, 0.75),
+    "is_runnable": (0.2, 0.3),
 }
 
 # Beyond this many, a test is named only if it uses the code.
@@ -103,8 +112,6 @@ def _weaker_reason(signals: Signals, row: int) -> str:
         return "may use it"
     if signals.links[row] >= _LEAST_LINK_WEIGHT:
         return "uses other code of the file"
-    if signals.named_for_caller[row]:
-        return "named after a caller's file"
     if max(signals.name_words[row], signals.symbol_words[row]) >= _LEAST_SHARE_OF_NAME:
         return "has a similar name"
     return "in the same folder" if signals.same_folder[row] else ""

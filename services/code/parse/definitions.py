@@ -1,4 +1,35 @@
-"""Runs a language's tree-sitter query on a file, to find its definitions and the spans that are not code."""
+"""Runs a language's tree-sitter query on a file, to find its definitions and the spans that are not code.
+
+A pattern for a definition captures its `@name`. Where two patterns find one name, the first wins.
+
+    @function @type @constant   A definition.
+    @member @field              An enum's member or an attribute; a field. Both rank lower.
+    @case @suite                A test block, and one that holds others. `@name` is its title.
+    @scope                      A block that names its members' class and is not listed, such as `impl`.
+    @owner                      The class of a member that is defined outside it.
+    @unscoped                   A definition inside a type that is used without the type's name.
+    @qualifier                  A word shown between the class and the name, such as Ruby's `self`.
+    @prefix                     Text before the definition that belongs in its signature.
+    @body @last                 The node before which, or after which, the signature ends. By default it ends
+                                before the `body` field, or after a field's name.
+
+Other patterns mark stretches of the source.
+
+    @comment @string            Text in which no word is a use. Every other word is one.
+    @code                       Code inside a `@string`.
+    @literal                    A string that is a type or a name, and so may be shown.
+    @annotation                 A decorator or an attribute. It is in no signature, and its words are uses.
+    @macro                      Code that the grammar leaves whole, with C's comments and strings in it.
+    @local                      A block whose definitions are not listed.
+    @import @test               An import; test code inside a product's file.
+    @base                       A type that the enclosing type or scope derives from.
+    @variable                   A name, or a pattern of names, that gets the type `@declared`, or that of
+                                `@value`. A function's name gets the type of its result.
+    @alias @export              One imported or exported name: what this file calls it, what others do, what
+    @original @module           its module does, and that module. With no `@original` it is the whole module,
+                                and `@module` alone is a wildcard.
+    @default                    Stands for the `@original` or the `@export` of a default import or export.
+"""
 
 import re
 from bisect import bisect_left

@@ -1,4 +1,9 @@
-"""Loads the supported languages. All that is known of each is data, in `rules/`."""
+"""Loads the supported languages. All that is known of each is data, in `rules/`.
+
+To add one, put its tree-sitter grammar's wheel in `pyproject.toml`, and write `rules/KEY.toml`. The tests
+then expect a sample of its ordinary constructs in `tests/services/code/fixtures/KEY.txt`, with the signatures
+in `KEY.expected`.
+"""
 
 import hashlib
 import re
@@ -27,48 +32,59 @@ UNSUPPORTED_EXTENSIONS = frozenset(
 
 
 class Language(NamedTuple):
-    """One language's rules file, whose keys docs/code.md explains.
+    """One language's rules file. Each field is a key of it, and a pattern is a regular expression.
 
-    It is a named tuple because importing attrs would double a parser process's start-up time.
+    The file may also have `extends`: the key of another, to whose fields and query it adds. This is a named
+    tuple because importing attrs would double a parser process's start-up time.
     """
 
-    key: str
+    key: str  # The file's stem.
     name: str
-    grammar: str
-    extensions: list[str]
-    query: str
-    family: str
-    visibility: Literal["file", "folder", "project"]
-    tests: list[str]
-    interpreters: Sequence[str] = ()
-    headers: Sequence[str] = ()
-    private: str = ""
-    builtins: str = ""
-    unparsed: str = ""
-    conditionals: bool = False
-    macros: bool = False
-    hides_bodies: bool = False
-    component: str = ""
-    notebook: bool = False
-    signs: str = ""
-    dialect: str = ""
+    grammar: str  # The function that returns it, such as `tree_sitter_go:language`.
+    extensions: list[str]  # In lower case.
+    query: str  # A tree-sitter query, whose captures `definitions.py` explains.
+    family: str  # Languages of one family link to each other, as Java and Kotlin do. Default: the key.
+    visibility: Literal["file", "folder", "project"]  # What a file can use without importing it.
+    tests: list[str]  # Globs for test files. One that ends in `/` is a folder.
+
+    # Which files are in the language.
+    interpreters: Sequence[str] = ()  # Programs that a `#!` line may name.
+    headers: Sequence[str] = ()  # Extensions of files that others include, in which nothing is private.
+    signs: str = ""  # A pattern without which a file is in another language that has the same extension.
+    dialect: str = ""  # The key of the rules that take over where the pattern `dialect_signs` is found.
     dialect_signs: str = ""
-    file_owners: Sequence[str] = ()
-    method_operator: str = "."
-    separator: str = "."
-    type_separator: str = ""
-    implicit_self: bool = False
-    self_words: Sequence[str] = ("self", "this")
-    super_words: Sequence[str] = ("super",)
-    structural_interface: str = ""
-    lists_imports: bool = False
-    package_stem: str = ""
-    bare_calls: bool = False
-    constructors: Sequence[str] = ()
-    imports_folders: bool = False
-    dot_reads_field: bool = False
-    word_characters: str = "$"
-    quotes: str = "\"'`"
+
+    # What the grammar is shown.
+    unparsed: str = ""  # A pattern whose first group is hidden from it, such as an export macro.
+    conditionals: bool = False  # There is `#if`, which is hidden.
+    macros: bool = False  # There are C's macros, which are hidden.
+    hides_bodies: bool = False  # The syntax is Python's, whose plain function bodies are hidden for speed.
+    component: str = ""  # The code is inside a `vue` or a `svelte` component.
+    notebook: bool = False  # The code is inside a Jupyter notebook.
+
+    # Which definitions are symbols, and how they are shown.
+    private: str = ""  # A pattern for the start of a signature that no other file can use, such as `static`.
+    builtins: str = ""  # A pattern for names that are the language's own, whose definitions are not listed.
+    constructors: Sequence[str] = ()  # The methods inside which a field may be defined.
+    file_owners: Sequence[str] = ()  # Owners that stand for the file, such as Lua's `M`.
+    separator: str = "."  # What joins a class to a member.
+    type_separator: str = ""  # What joins it to a nested type, if that differs.
+    quotes: str = "\"'`"  # The characters that open a string.
+
+    # How uses are read.
+    word_characters: str = "$"  # What a name may hold besides letters, digits and `_`.
+    method_operator: str = "."  # A character that reaches a member as a dot does.
+    bare_calls: bool = False  # A call needs no brackets.
+    dot_reads_field: bool = False  # `a.b` is always a field, and `a.b()` always a method.
+    implicit_self: bool = False  # A member can be used without a receiver.
+    self_words: Sequence[str] = ("self", "this")  # The receivers that mean the code's own class.
+    super_words: Sequence[str] = ("super",)  # Those that mean its bases.
+    structural_interface: str = ""  # A pattern for the signature of a type that others implement unnamed.
+
+    # How imports are followed.
+    lists_imports: bool = False  # The query captures every import, so an unimported name is no other file's.
+    imports_folders: bool = False  # An import names a folder, and never a file.
+    package_stem: str = ""  # The file that makes a folder a package. A module not found is then a library's.
 
     @property
     def declares_types(self) -> bool:

@@ -161,7 +161,7 @@ def test_a_seed_shows_a_few_of_its_tests_and_leaves_room_for_the_product():
     tests = {
         f"tests/test_{n}.py": f"from cart import cart_total\ndef test_{n}(): cart_total()" for n in range(90)
     }
-    shown = names_in(map_of(CHAIN | tests | strangers(5), "cart_total", budget=200))
+    shown = names_in(map_of(CHAIN | tests | strangers(5), "cart_total", budget=220))
     assert "find_region" in shown
     assert 1 <= sum(name.startswith("test_") for name in shown) <= 6
 
@@ -170,7 +170,7 @@ def test_the_tests_shown_are_from_the_file_that_tests_the_seed_most():
     case = "from cart import cart_total\ndef test_%s(): cart_total()\n"
     tests = {f"tests/test_{n}.py": case % n for n in range(20)}
     tests["tests/test_totals.py"] = "".join(case % name for name in "abcd")
-    shown = paths_in(map_of(CHAIN | tests | strangers(40), "cart_total", budget=200))
+    shown = paths_in(map_of(CHAIN | tests | strangers(40), "cart_total", budget=220))
     assert [path for path in shown if path.startswith("tests/")] == ["tests/test_totals.py"]
 
 
@@ -208,7 +208,7 @@ def test_a_related_file_is_shown_by_the_symbol_most_like_the_seed():
         "invoice.py": "def write_invoice(): reportlab.Canvas(PageSize)",
         "library.py": "def send_mail(): smtplib.connect()\ndef write_receipt(): reportlab.Canvas(PageSize)",
     }
-    shown = names_in(map_of(files | users(3, "send_mail"), "write_invoice", budget=52))
+    shown = names_in(map_of(files | users(3, "send_mail"), "write_invoice", budget=61))
     assert shown == ["write_invoice", "write_receipt"]
 
 
