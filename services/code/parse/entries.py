@@ -73,6 +73,7 @@ _MARKDOWN = re.compile(
     r"|^(?P<level>#{1,6}|={1,6}) +(?P<heading>.+)|^(?P<underlined>\w.*)\n(?P<rule>===+|---+)$",
     re.MULTILINE,
 )
+_HEADING_MARKUP = re.compile(r"(?:!\[[^\[\]]*+)?\]\([^()]*+\)|\{#[\w-]++\}|\[")
 _UNDERLINED = re.compile(r"^(?P<heading>\S.*+)\n(?P<rule>[=~^\"*#+-])(?P=rule){2,}$", re.MULTILINE)
 _MAKE = re.compile(r"^(?:(?P<key>[\w./%-]++)[ \t]*[:?+]?[:=])?(?:.*\\\n)*.*", re.MULTILINE)
 _DOCKER = re.compile(r"^(?:(?P<key>(?:ENV|ARG) +\w+(?=[= ]|$)|[A-Z]{3,11}(?= )))?(?:.*\\\n)*.*", re.MULTILINE)
@@ -229,7 +230,9 @@ def _sql(text: str) -> Iterator[_Mark]:
 def _markdown(text: str) -> Iterator[_Mark]:
     for token in _MARKDOWN.finditer(text):
         if token["heading"]:
-            yield _Mark(token.start(), len(token["level"]), token["heading"].strip("# "))
+            yield _Mark(
+                token.start(), len(token["level"]), _HEADING_MARKUP.sub("", token["heading"]).strip("# ")
+            )
         elif token["underlined"]:
             yield _Mark(token.start(), 1 + token["rule"].startswith("-"), token["underlined"])
 

@@ -25,11 +25,13 @@ _MATCHES_IN_FILE = 10
 
 # With no budget given, a reply holds the likely files, and the likeliest further symbols of each. The odds
 # are against those of the best match.
-_LIKELY_FILE = 0.002
+_LIKELY_FILE = 0.0005
 _LIKELY_SYMBOL = 0.03
 _FILES = 10
-_FURTHER_SYMBOLS = 6
-_SYMBOLS_IN_FILE = 3
+
+# For a short question and for a whole issue, which says enough to tell one file's symbols apart.
+_FURTHER_SYMBOLS = (6, 10)
+_SYMBOLS_IN_FILE = (3, 6)
 
 # Documents that fit worse than the best code are shown only to fill a budget that code leaves room in.
 _FEW_HITS = 50
@@ -45,13 +47,14 @@ def order_hits(matches: Matches, is_brief: bool) -> Numbers:
     hits = matches.hits
     if not is_brief:
         return np.argsort(hits.place_in_file > _MATCHES_IN_FILE, kind="stable")
+    further, in_file = (
+        np.interp(matches.wordiness, (0, 1), each) for each in (_FURTHER_SYMBOLS, _SYMBOLS_IN_FILE)
+    )
     is_first = (hits.place_in_file == 1) & (hits.odds >= _LIKELY_FILE)
     is_first &= np.cumsum(is_first) <= _FILES
-    is_further = (
-        (hits.place_in_file > 1) & (hits.place_in_file <= _SYMBOLS_IN_FILE) & (hits.odds >= _LIKELY_SYMBOL)
-    )
+    is_further = (hits.place_in_file > 1) & (hits.place_in_file <= in_file) & (hits.odds >= _LIKELY_SYMBOL)
     is_further &= np.isin(hits.file, hits.file[is_first])
-    return np.flatnonzero(is_first | (is_further & (np.cumsum(is_further) <= _FURTHER_SYMBOLS)))
+    return np.flatnonzero(is_first | (is_further & (np.cumsum(is_further) <= further)))
 
 
 def hit_rows(index: Index, matches: Matches, order: Numbers) -> Iterator[Row]:

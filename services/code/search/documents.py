@@ -13,7 +13,7 @@ from elbowroom.services.code.graph.tables import Mask, Numbers, Weights, greates
 from elbowroom.services.code.parse.documents import PASSAGE_LINES, PROSE, syntax_of
 from elbowroom.services.code.parse.languages import DOCUMENT, is_test
 from elbowroom.services.code.parse.outline import Outline
-from elbowroom.services.code.parse.terms import TERM_BYTES, terms_in
+from elbowroom.services.code.parse.terms import TERM_BYTES, term_of, terms_in, words_in
 from elbowroom.services.code.search.corpus import PassageIndex
 from elbowroom.services.code.search.postings import Hits, PatchedPostings, Postings, inverse_frequency, invert
 from elbowroom.services.code.search.query import Query
@@ -21,6 +21,9 @@ from elbowroom.services.code.search.query import Query
 # A word counts this much if it is only elsewhere in the file, and the file's name adds as much again as this.
 _ELSEWHERE = 0.25
 _IN_NAME = 0.6
+
+# The title spells the file's whole name, as `schema` does that of `schema.json`.
+_NAMED = 1.2
 
 # Prose mentions everything. Samples and lists of past changes mention it too, and are seldom what is sought.
 _PROSE = 0.8
@@ -68,6 +71,12 @@ class Documents:
     def names(self) -> Postings:
         """The words of each file's name, with its extension and its folder."""
         return invert([terms_in(os.fsencode("/".join(path.split("/")[-2:]))) for path in self.paths])
+
+    @cached_property
+    def whole_names(self) -> Postings:
+        """Each file's name, without its extension, as one word."""
+        stems = (os.path.splitext(path.rpartition("/")[2])[0] for path in self.paths)
+        return invert([term_of("".join(words_in(stem))) for stem in stems])
 
     @cached_property
     def standing(self) -> Weights:
@@ -123,16 +132,21 @@ def search_documents(documents: Documents, query: Query, in_code: Hits, excluded
     held = (1 - _ELSEWHERE) * greatest(file_of, near, files) + _ELSEWHERE * in_file
     named = names.coverage(weights)
     fit = (held + (1 + _IN_NAME) * named - np.minimum(held, named) * held) * documents.standing * ~excluded
+    fit[documents.whole_names.find(query.in_title).document] *= _NAMED
     # Among equals, the file that dwells on the words is the one that is about them.
-    fit *= 1 + 0.1 * totals(file_of, near**2, files) / (totals(file_of, near**2, files) + 1)
+    fit *= 1 + 0.1 * np.tanh(totals(file_of, near**2, files))
 
     standard = float(in_code.coverage(weights).max(initial=0))
+    # An issue quotes configuration far more often than it is about it.
+    may_lead = query.wordiness < 1 and not np.isclose(standard, 1)
     best = []
     for file in np.argsort(-fit, kind="stable")[: min(np.count_nonzero(fit), _MOST_DOCUMENTS)].tolist():
         own = near[slice(*documents.first_passage[file : file + 2])]
         chosen = np.argsort(-own, kind="stable")[: min(np.count_nonzero(own), _PASSAGES_READ)]
         lines = [range(at + 1, at + 1 + PASSAGE_LINES) for at in (np.sort(chosen) * PASSAGE_LINES).tolist()]
         is_relevant = fit[file] >= _RELEVANT * max(standard, fit.max())
-        is_leading = is_relevant and fit[file] > _LEADING * standard and documents.standing[file] == 1
+        is_leading = (
+            is_relevant and may_lead and fit[file] > _LEADING * standard and documents.standing[file] == 1
+        )
         best.append(DocumentMatch(documents.paths[file], lines, bool(is_relevant), bool(is_leading)))
     return DocumentMatches(best, int(np.count_nonzero(fit)), holding > 0, float((held * ~excluded).max()))

@@ -238,12 +238,11 @@ def _file_name_signs(corpus: Corpus, found: _Findings) -> Signs:
     # The project's own name may be rare among its paths, but it is not in its code or its commits.
     in_code = found.rarity(found.file_text) / rarest
     in_commits = found.rarity(found.messages) / np.log(len(corpus.history.messages) + 2)
-    title = np.union1d(query.sought[found.in_title > 0], query.title_compounds)
     return {
         "name in title": share(found.in_title * in_code),
         "name in query": share(query.emphasis / query.emphasis.max(initial=1) * in_commits),
         "name in prose": share(query.among(query.prose_terms)) ** 2,
-        "whole name in title": held(paths.whole_names, title),
+        "whole name in title": held(paths.whole_names, query.in_title),
         "name in tag": held(paths.whole_names, query.tags),
         "path in tag": held(paths.postings, query.tags),
     }

@@ -40,6 +40,7 @@ class Matches:
     documents: DocumentMatches
     term_weights: dict[int, float]
     frames: dict[int, int]  # The line that a stack trace gives, by symbol.
+    wordiness: float  # 0 for a short question, and 1 for a whole issue.
     is_weak: bool
     absent_words: list[str]  # Listed only if the match is weak.
 
@@ -62,6 +63,7 @@ def search(index: Index, text: str, excluded: Mask, excluded_documents: Mask) ->
         documents=documents,
         term_weights=dict(zip(query.terms, (query.emphasis * evidence.rarity).tolist(), strict=True)),
         frames=evidence.frame_lines,
+        wordiness=query.wordiness,
         is_weak=is_weak,
         absent_words=_words_of(query.text, unknown) if is_weak else [],
     )

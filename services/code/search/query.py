@@ -86,6 +86,11 @@ class Query:
         return np.array(list(self.terms), np.uint32)
 
     @property
+    def in_title(self) -> Numbers:
+        """The terms of the title's words, alone and joined."""
+        return np.union1d(self.sought[self.among(self.title_terms) > 0], self.title_compounds)
+
+    @property
     def emphasis(self) -> Weights:
         """Each term's weight, with more for those of the title."""
         return np.array(list(self.terms.values())) * (

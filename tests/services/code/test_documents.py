@@ -24,7 +24,7 @@ PROJECT = {
     "db/001.sql": "-- Money\nCREATE TABLE IF NOT EXISTS refunds (\n  id int,\n  surcharge int\n);\n",
     "web/site.scss": ".banner {\n  a:hover {\n    text-decoration: wavy;\n  }\n}\n",
     "web/page.html": '{% block body %}\n<form id="newsletter">\n</form>\n{% endblock %}\n',
-    "docs/guide.md": "# Guide\n\n## Rolling back\n\n```sh\n# Not a heading\nundeploy\n```\n\n## Other\n",
+    "docs/guide.md": "# Guide\n\n## [Rolling back](https://example.org)\n\n```sh\n# Not a heading\nundeploy\n```\n\n## Other\n",
     "api/cart.proto": "message Basket {\n  string coupon = 1;\n}\n",
     "Makefile": "all:\n\techo\n\npublish: all\n\ttwine upload\n",
 }
@@ -51,8 +51,9 @@ def test_a_query_names_the_file_the_key_and_the_line(tmp_path, query, row, line_
     assert "Nothing" not in reply
 
 
-def test_code_that_fits_as_well_comes_first(tmp_path):
-    reply = map_on_disk(tmp_path, PROJECT, query="ignore_error")
+def test_code_that_holds_the_whole_query_comes_first(tmp_path):
+    files = {"run.go": PROJECT["task/run.go"], "ignore_error.yml": "ignore_error: 1"}
+    reply = map_on_disk(tmp_path, files, query="ignore_error")
     assert labels_in(reply) == ["[1 match]", "[1 match outside code]"]
 
 

@@ -178,6 +178,24 @@ def test_without_a_budget_a_reply_ends_where_relevance_does():
     assert real_tokens(map_of(files, query="refund", budget=1600)) > 1560
 
 
+@pytest.mark.parametrize(
+    "rival",
+    ["types/table.d.ts", "scripts/table.js", "src/table.stories.js", "dist/table.js", "table.config.js"],
+)
+def test_the_code_that_runs_outranks_what_only_describes_or_builds_it(rival):
+    files = {
+        rival: "function sortTable(column) {} // Sorts the table.",
+        "src/grid/table.js": "function sort() {}",
+    }
+    assert paths_in(map_of(files, query="table does not sort")) == ["src/grid/table.js", rival]
+
+
+@pytest.mark.parametrize("title", ["[Rust] numbers break", "fix(rust): numbers break", "Rust: numbers break"])
+def test_the_tag_of_a_title_names_the_part_that_it_is_about(title):
+    files = {"rust/index.js": "function define() {}", "numbers.js": "function define() {}"}
+    assert paths_in(map_of(files, query=title))[0] == "rust/index.js"
+
+
 def test_an_issue_templates_own_words_match_nothing():
     issue = """Throttled too soon
 <!-- Have you tried to reset your password? -->
