@@ -24,7 +24,7 @@ PROJECT = {
     "db/001.sql": "-- Money\nCREATE TABLE IF NOT EXISTS refunds (\n  id int,\n  surcharge int\n);\n",
     "web/site.scss": ".banner {\n  a:hover {\n    text-decoration: wavy;\n  }\n}\n",
     "web/page.html": '{% block body %}\n<form id="newsletter">\n</form>\n{% endblock %}\n',
-    "docs/guide.md": "# Guide\n\n## [Rolling back](https://example.org)\n\n```sh\n# Not a heading\nundeploy\n```\n\n## Other\n",
+    "docs/guide.md": "# Guide\n\n## [Rolling back](http://a)\n\n```sh\n# No heading\nundeploy\n```\n\n## B\n",
     "api/cart.proto": "message Basket {\n  string coupon = 1;\n}\n",
     "Makefile": "all:\n\techo\n\npublish: all\n\ttwine upload\n",
 }

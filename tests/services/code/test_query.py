@@ -184,7 +184,7 @@ def test_without_a_budget_a_reply_ends_where_relevance_does():
 )
 def test_the_code_that_runs_outranks_what_only_describes_or_builds_it(rival):
     files = {
-        rival: "function sortTable(column) {} // Sorts the table.",
+        rival: "function sort(column) {} // Sorts it.",
         "src/grid/table.js": "function sort() {}",
     }
     assert paths_in(map_of(files, query="table does not sort")) == ["src/grid/table.js", rival]
