@@ -23,7 +23,7 @@ lint: .venv/installed-dev node_modules/.package-lock.json
 	.venv/bin/lint-imports
 	npm run --silent lint
 	clang-format --dry-run --Werror $$(git ls-files '*.c' '*.h')
-	for build in "-UWALK_PORTABLE native/walk/*.c" "-DWALK_PORTABLE native/walk/*.c" "native/ncdu/*.c" "native/stamps/*.c" "native/text/*.c"; do \
+	for build in "-DWALK_PORTABLE native/walk/*.c" $(patsubst %,"%*.c",$(sort $(dir $(NATIVE)))); do \
 	  $(CC) -std=c11 -O2 -Wall -Wextra -Werror -pthread -shared -fPIC $$build -o /dev/null \
 	    -isystem "$$($(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')" || exit; \
 	done

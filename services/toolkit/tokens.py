@@ -6,6 +6,7 @@ sorted array of 64-bit words, each a token's fingerprint above its rank. The ran
 OpenAI's o200k_base (MIT licence); tests/services/toolkit/test_tokens.py holds the table to them.
 """
 
+import re
 import struct
 import sys
 from array import array
@@ -17,6 +18,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import regex
+
+try:
+    from elbowroom.native import _tokens
+except ImportError:
+    _BUILT = False
+else:
+    _BUILT = True
 
 _RANK_BITS = 18
 _UNRANKED = 1 << _RANK_BITS
@@ -35,14 +43,14 @@ _PIECE = (
 )
 
 # Line starts that no piece spans. Fitting a reply counts the same lines many times over.
-_LINE_START = r"(?<=\n)(?=[^\s/]| +\S)"
+_LINE_START = re.compile(r"(?<=\n)(?=[^\s/]| +\S)")
 _LONGEST_CACHED = 512
 
 
 def count_tokens(text: str) -> int:
     return sum(
         _count_line(line) if len(line) <= _LONGEST_CACHED else _count_line.__wrapped__(line)
-        for line in _compiled(_LINE_START).split(text)
+        for line in _LINE_START.split(text)
     )
 
 
@@ -54,7 +62,12 @@ def pack_ranks(ranks: Mapping[bytes, int]) -> bytes:
 
 @lru_cache(maxsize=4096)
 def _count_line(line: str) -> int:
-    pieces = (piece.encode(errors="replace") for piece in _compiled(_PIECE).findall(line))
+    return _tokens.count_ascii(_table(), line) if _BUILT and line.isascii() else count_in_python(line)
+
+
+def count_in_python(line: str) -> int:
+    """Counts the tokens of any text. The C counter, which takes ASCII alone, is tested against this."""
+    pieces = (piece.encode(errors="replace") for piece in _pieces().findall(line))
     return sum(len(piece) if len(piece) > _LONGEST_MERGED else _count_piece(piece) for piece in pieces)
 
 
@@ -87,10 +100,10 @@ def _fingerprint(token: bytes) -> int:
 
 
 @cache
-def _compiled(pattern: str) -> "regex.Pattern[str]":
-    import regex  # Imported late, since a short reply is never counted.
+def _pieces() -> "regex.Pattern[str]":
+    import regex  # Imported late, since most replies are ASCII, or too short to need counting.
 
-    return regex.compile(pattern)
+    return regex.compile(_PIECE)
 
 
 @cache
