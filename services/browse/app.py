@@ -62,8 +62,7 @@ class BrowseApp(App[None], inherit_bindings=False):
     #body, #page, RowList, Picture { height: 1fr; }
     #table, Picture { width: 1fr; }
     #page { scrollbar-size-vertical: 1; }
-    .split Picture { margin-left: 1; }
-    .chart #table { dock: bottom; width: 100%; height: 1; }
+    RowList { overflow: hidden scroll; }
     Input, Input:focus { height: 1; border: none; padding: 0 3; }
     """
 
@@ -87,6 +86,7 @@ class BrowseApp(App[None], inherit_bindings=False):
         self._input = Input(select_on_focus=False)
         self._input.cursor_blink = False
         self._prompt: Prompt | None = None
+        self._arrangement = (False, False)
 
     def compose(self) -> ComposeResult:
         texts = self._texts
@@ -171,7 +171,10 @@ class BrowseApp(App[None], inherit_bindings=False):
     def _draw_list(self, panel: ListPanel[Any], width: int) -> None:
         only_chart = panel is self._map and self._map.only_chart
         split = panel is self._map and not only_chart and width >= _SPLIT_FROM_WIDTH
-        self._body.set_class(only_chart, "chart").set_class(split, "split")
+        if (only_chart, split) != self._arrangement:  # Inline styles apply faster than a class does.
+            self._arrangement = (only_chart, split)
+            self._table.styles.dock, self._table.styles.height = ("bottom", 1) if only_chart else (None, None)
+            self._treemap.styles.margin = (0, 0, 0, int(split))
         self._treemap.display, self._texts["heading"].display = only_chart or split, not only_chart
         heading, line_of = panel.layout((width - 1) // 2 if split else width)
         items = panel.items

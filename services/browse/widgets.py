@@ -27,7 +27,8 @@ class RowList(ScrollView, can_focus=False):
     def show(self, length: int, selected: int, line_at: Callable[[int], Line]) -> None:
         moved = (length, selected) != (self._length, self._selected)
         self._length, self._selected, self._line_at = length, selected, line_at
-        self.virtual_size = Size(0, length)
+        # Assigning this would lay out the whole screen again.
+        self.set_reactive(RowList.virtual_size, Size(0, length))
         if moved:
             self.on_resize()
         top = self.scroll_offset.y

@@ -6,7 +6,9 @@ import signal
 from pathlib import Path
 
 import pytest
+from textual.events import MouseScrollUp
 
+from elbowroom.services.browse.widgets import RowList
 from elbowroom.services.client.link import own_command
 from tests.support.clutter import node_project, plant
 from tests.support.daemon import GIVE_UP, elbowroom
@@ -124,6 +126,9 @@ async def test_growth_covers_rows_too_small_for_a_tile(home, root):
         assert names(terminal)[0] == "site/"
         await terminal.press("tab")
         await terminal.sees("■ up ■ same ■ down 10%")
+        assert "Size" not in terminal.text
+        await terminal.press("tab")
+        await terminal.until(lambda: names(terminal)[:1] == ["site/"] and "■" not in terminal.text)
 
 
 async def test_an_agents_marks_and_focus_arrive_with_their_reasons(home, daemon, root):
@@ -203,6 +208,8 @@ async def test_a_wide_folder_loads_more_as_the_cursor_nears_its_end(home, root):
         await terminal.until(lambda: "0199" in terminal.selected)
         await terminal.press("end")
         assert "1199" in terminal.selected
+        terminal.app.query_one(RowList).post_message(MouseScrollUp(None, 9, 9, 0, 0, 0, False, False, False))
+        await terminal.until(lambda: "1199" not in terminal.text)
 
 
 async def test_an_export_can_be_browsed_but_nothing_in_it_removed(home, root):
