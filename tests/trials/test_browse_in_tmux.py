@@ -76,7 +76,7 @@ def test_keys_typed_ahead_clean_up_and_a_key_brings_back_a_stopped_daemon(home, 
     tmux.press("Space", "D")
     tmux.sees("permanently?")
     tmux.press("y")
-    tmux.sees("Deleted 1 item.")
+    tmux.sees("Deleted 1 item (")
     assert not (root / "site/node_modules").exists()
     tmux.press("q", "q", "q")
     tmux.sees("Stopped")  # The shell's screen again.

@@ -108,7 +108,7 @@ def test_a_folder_goes_to_the_trash_and_comes_back(page):
     page.shows(Path.home() / "site")
     for label in ("Clean up", "Select all", "Move to Trash…"):
         page.click("button", label)
-    page.click("dialog button", "Move to Trash")
+    page.click("dialog button:enabled", "Move to Trash")
     page.find("#review-report:focus", "Moved 1 item")
     assert not packages.exists()
     for label in ("History", "Restore"):
