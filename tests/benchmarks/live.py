@@ -37,7 +37,7 @@ from tests.support.view import View
 
 GLOBS = ["pyvenv.cfg", "*.PY", "file_a*", "*1?2*[a-c].j*", "*"]
 CHANGES = 10
-WATCHED_SECONDS = 20
+WATCHED_SECONDS = 15
 
 
 def cpu_seconds(daemon):
