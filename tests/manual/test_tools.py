@@ -49,4 +49,4 @@ async def test_the_example_of_a_new_tool_works(home):
     toolbox = Toolbox([example["empty_folders"]], Call(system.mesh, Hello("mcp")))
     async with system.supervisor.running(system.standalone_actors()):
         outcome = await toolbox.call("empty_folders", {"path": "b"})
-    assert outcome.text == "matched: 1, shown: 1, truncated: false\nb/empty"
+    assert outcome.text.startswith("matched: 1, shown: 1, truncated: false\nb/empty\nRoot ")

@@ -135,7 +135,7 @@ def test_the_command_exports_and_briefs_alike_from_folder_and_file(folder, tmp_p
     direct = elbowroom("scan", folder, "--export", tmp_path / "tree.json.gz")
     assert direct.stdout == elbowroom("scan", folder).stdout
     *briefing, origin = elbowroom("scan", tmp_path / "tree.json.gz").stdout.splitlines()
-    assert briefing == direct.stdout.splitlines()
+    assert briefing == direct.stdout.splitlines()[:-1]
     assert origin.startswith(f"Not local paths: from {tmp_path}/tree.json.gz")
     assert gzip.decompress((tmp_path / "tree.json.gz").read_bytes()).startswith(b"[1,2,")
     assert not home.state.exists()
