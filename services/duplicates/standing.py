@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from bisect import bisect_left
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from elbowroom.services.cleanup.finding.backups import named_like_a_backup
 from elbowroom.services.cleanup.finding.findings import ProtectedPath
 from elbowroom.services.cleanup.finding.inspection import findings_of
 from elbowroom.services.cleanup.judging.needs.dependence import Dependence
+from elbowroom.services.cleanup.judging.needs.links import links_into
 from elbowroom.services.host.git import GitError, ask_git
 
 # The Trash folders of Linux, macOS, Windows, Synology and QNAP, on any drive and of any user.
@@ -53,6 +54,9 @@ _INDEXES = (
 _BACKUPS = ("backups", "named-backups", "restic", "borg")
 _HISTORIES = ("version-control", "bare-repository")
 
+# Seconds to wait for the links that lie outside the scan. The last check waits for them all.
+_WAIT_FOR_LINKS = 2.0
+
 
 class Standing(NamedTuple):
     """What one copy's place says about it."""
@@ -79,7 +83,6 @@ class Standings:
 
     def __init__(self, scan: Scan) -> None:
         self._scan, self._tree, self._findings = scan, scan.tree, findings_of(scan)
-        self._links = Dependence(scan, self._findings, starred=lambda folder: False)
         self.of = cache(self._standing)
         self.place = cache(scan.tree.find)
         self._has = cache(os.path.lexists)
@@ -93,6 +96,11 @@ class Standings:
     def is_passing(self, path: str) -> bool:
         place = self.place(path)
         return lies_in_trash(path) or bool(place and self._findings.surroundings(self._tree, place).target)
+
+    @cached_property
+    def _links(self) -> Dependence:
+        links = links_into(self._scan, self._findings, _WAIT_FOR_LINKS, beyond=True)
+        return Dependence(self._scan, self._findings, links.found, starred=lambda folder: False)
 
     def _standing(self, path: str) -> Standing:
         place = self.place(path)

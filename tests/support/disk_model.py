@@ -12,6 +12,7 @@ TRASH = ".local/share/Trash"
 GROUPS = ("work/left", "work/right")
 PROJECTS = tuple(f"{group}/{name}" for group in GROUPS for name in ("a", "b", "c d%20é"))
 CACHE = ".cache/pip"
+_CACHED = f"{CACHE}/http-v2/0/1/2/3/a/0123abcd.body"
 
 # Each write puts its serial number first, so a file's start and length tell it from every other.
 _START = 32
@@ -97,7 +98,7 @@ class Editor:
             (self.home / folder).mkdir(parents=True, mode=0o700)
         for project in PROJECTS:
             self._install(project)
-        self._write(f"{CACHE}/http/blob")
+        self._write(_CACHED)
         # Another program trashed this one, from a path that Elbowroom trashes from too.
         self._write(f"{TRASH}/files/node_modules/theirs")
         (self.home / TRASH / "info/node_modules.trashinfo").write_text(
@@ -110,7 +111,7 @@ class Editor:
             if holds(project, path) and stat.S_ISLNK(entry.mode):
                 (self.home / path).unlink()
         if project == CACHE:
-            self._write(f"{CACHE}/http/blob")
+            self._write(_CACHED)
         else:
             self._install(project)
         return project
@@ -183,15 +184,21 @@ class Editor:
         self._write(path, _LARGE)
 
     def _install(self, project):
-        for name in ("package.json", "requirements.txt", "node_modules/pad/index.js", ".venv/pyvenv.cfg"):
+        """Installs afresh, as npm does: the manifest, its package, then the marker that ends the install."""
+        shutil.rmtree(self.home / project / "node_modules", ignore_errors=True)
+        self._write(f"{project}/package.json", text='{"dependencies": {"pad": "1.0.0"}}')
+        for name in ("requirements.txt", "node_modules/pad/index.js", ".venv/pyvenv.cfg"):
             self._write(f"{project}/{name}")
+        self._write(f"{project}/node_modules/pad/package.json", text="{}")
+        locked = '{"packages": {"node_modules/pad": {"version": "1.0.0"}}}'
+        self._write(f"{project}/node_modules/.package-lock.json", age=0, text=locked)
         self._write(f"{project}/downloads/film.mov", _LARGE if self.random.random() < 0.3 else _START)
 
-    def _write(self, path, length=_START, age=_LONG_AGO):
+    def _write(self, path, length=_START, age=_LONG_AGO, text=None):
         file = self.home / path
         file.parent.mkdir(parents=True, exist_ok=True)
         file.unlink(missing_ok=True)
-        file.write_bytes(self._next_data().ljust(length))
+        file.write_bytes(text.encode() if text else self._next_data().ljust(length))
         os.utime(file, (time.time() - age,) * 2)
 
     def _next_data(self):
