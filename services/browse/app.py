@@ -173,7 +173,9 @@ class BrowseApp(App[None], inherit_bindings=False):
         split = panel is self._map and not only_chart and width >= _SPLIT_FROM_WIDTH
         if (only_chart, split) != self._arrangement:  # Inline styles apply faster than a class does.
             self._arrangement = (only_chart, split)
-            self._table.styles.dock, self._table.styles.height = ("bottom", 1) if only_chart else (None, None)
+            self._table.styles.dock, self._table.styles.height = (
+                ("bottom", 1) if only_chart else ("none", None)
+            )
             self._treemap.styles.margin = (0, 0, 0, int(split))
         self._treemap.display, self._texts["heading"].display = only_chart or split, not only_chart
         heading, line_of = panel.layout((width - 1) // 2 if split else width)
