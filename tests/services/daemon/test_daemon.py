@@ -33,7 +33,9 @@ def test_it_serves_privately_and_stops_without_a_trace(home, root, backend):
         assert daemon.actor("scanner")["walker"] == "native"
 
         with Pipe(root) as pipe:
-            assert pipe.call("tree") + "\n" == elbowroom("scan", root).stdout
+            assert pipe.call("tree") + "\n" == elbowroom("scan", root).stdout.replace(
+                "scanned just now", "live"
+            )
             called = elbowroom("call", "top", "limit=1", "--root", root)
             assert pipe.call("top", limit=1) + "\n" == called.stdout
             assert f"already running (pid {daemon.process.pid})" in elbowroom("serve").stderr

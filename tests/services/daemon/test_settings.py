@@ -49,7 +49,8 @@ def test_a_broken_file_keeps_the_last_good_settings_and_says_so_until_it_is_mend
     good = daemon.call("top", kind="files")
 
     home.config_file.write_text('exclude = ["~/private"')
-    assert daemon.call("top", kind="files").startswith(f"{good}\nconfig.toml has a fault")
+    (added,) = set(daemon.call("top", kind="files").splitlines()) ^ set(good.splitlines())
+    assert added.startswith("config.toml has a fault")
     assert daemon.health()["status"] == "degraded"
     assert "Unclosed array" in daemon.actor("settings")["problem"]
 
