@@ -94,11 +94,17 @@ def document_sections(index: Index, matches: Matches, is_brief: bool) -> tuple[l
     shown = [each for each in documents.best if each.is_relevant or has_room][
         : _DOCUMENTS if is_brief else None
     ]
-    rows = [row for document in shown for row in _document_rows(index, matches, document)]
+    rows = [
+        row
+        for place, document in enumerate(shown)
+        for row in _document_rows(index, matches, document)[
+            : 1 if place and is_brief else _ENTRIES_IN_DOCUMENT
+        ]
+    ]
     if not rows:
         return [], []
     section = Section(
-        ("match outside code", "matches outside code"), rows, less_relevant=documents.count - len(shown)
+        ("match outside code", "matches outside code"), rows, less_relevant=documents.total - len(shown)
     )
     return ([section], []) if shown[0].is_leading else ([], [section])
 

@@ -39,7 +39,7 @@ _RELEVANT = 0.85
 _LEADING = 1.25
 
 # The best lines are looked for in this many of a file's passages.
-_PASSAGES_READ = 20
+_PASSAGES_READ = 12
 _MOST_DOCUMENTS = 12
 
 
@@ -97,7 +97,7 @@ class DocumentMatches(NamedTuple):
     """The best documents in order, and which of the query's terms any document holds."""
 
     best: list[DocumentMatch]
-    count: int  # How many documents match at all.
+    total: int  # How many documents match at all.
     is_known: Mask
     coverage: float  # The share of the query's terms, by rarity, that the best one holds in one place.
 

@@ -18,7 +18,7 @@ from elbowroom.services.code.search.query import Query
 
 Signs = dict[str, Weights]
 
-# How many of the best matches lend some of their rank to what they use.
+# How many of the most clearly named symbols lend some of their rank to what they use.
 _FOLLOWED = 5
 
 # A symbol named at least this clearly was written as code, and has few namesakes.
@@ -115,7 +115,8 @@ def _top_level_matches(corpus: Corpus, found: _Findings) -> Mask:
     in_symbols = greatest(corpus.graph.symbols.file, held[corpus.passage_of_symbol], len(corpus.graph.paths))
     top = corpus.top_level_passage
     is_mostly_top_level = found.text.lengths[top] > _MOSTLY * found.file_text.lengths
-    return (np.diff(corpus.graph.files.first_symbol) == 0) | (is_mostly_top_level & (held[top] > in_symbols))
+    has_no_symbol: Mask = np.diff(corpus.graph.files.first_symbol) == 0
+    return has_no_symbol | (is_mostly_top_level & (held[top] > in_symbols))
 
 
 def _look_up(corpus: Corpus, query: Query) -> _Findings:
@@ -154,6 +155,8 @@ def _symbol_signs(corpus: Corpus, found: _Findings) -> Signs:
     text = scaled(found.text.scores(found.in_query * rarity))
     title = scaled(found.text.scores(found.in_title * rarity))
     name_in_title = scaled(found.names.coverage(found.in_title * name_rarity))
+    # An issue names what its author called, and the fault is often one call further. A question is not so.
+    followed = named.by_name * (named.by_name > _CLEARLY_NAMED) * is_product * found.query.wordiness
     name_length = graph.words.length[symbols.word]
     return {
         "text": text,
@@ -167,8 +170,7 @@ def _symbol_signs(corpus: Corpus, found: _Findings) -> Signs:
         "qualified": named.by_qualified_name,
         "class named": of_class(named.by_name),
         "frame": named.by_frame,
-        "used by matches": _used_by_best(graph, (text + title + name_in_title + named.by_name) * is_product),
-        "used by named": _used_by_best(graph, named.by_name * (named.by_name > _CLEARLY_NAMED) * is_product),
+        "used by named": _used_by_best(graph, followed),
         "length": np.log(symbols.lines),
         "importance": np.log(graph.importance),
         "type": (symbols.kind == SymbolKind.TYPE) * 1.0,

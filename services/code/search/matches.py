@@ -51,7 +51,7 @@ def search(index: Index, text: str, excluded: Mask, excluded_documents: Mask) ->
     evidence = gather_evidence(index.corpus, query)
     documents = search_documents(index.documents, query, evidence.text, excluded_documents)
     hits = _rank(index.graph, query, evidence, excluded)
-    if not len(hits.odds) and not documents.count:
+    if not len(hits.odds) and not documents.total:
         return None
     odds = np.zeros(len(index.graph.symbols.file) + 1)  # `NONE` picks the extra row.
     odds[hits.symbol] = hits.odds

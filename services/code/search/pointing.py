@@ -3,6 +3,7 @@
 The index holds no lines, so these functions take the file's text.
 """
 
+import math
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
@@ -30,7 +31,7 @@ class Pointer(NamedTuple):
 
 def best_line(lines: Sequence[str], among: Iterable[int], weights: Mapping[int, float]) -> int | None:
     """Returns the number of the first line that holds the greatest weight of terms, if any holds one."""
-    fits = {line: _weight(_terms(lines[line - 1]), weights) for line in among if line <= len(lines)}
+    fits = {line: _weight(_held(lines[line - 1], weights), weights) for line in among if line <= len(lines)}
     best = max(fits, key=fits.__getitem__, default=None)
     return best if best and fits[best] else None
 
@@ -43,10 +44,10 @@ def best_entries(
     firsts = [entry.first for entry in entries]
     fits: dict[Entry, tuple[float, int]] = {}
     for line in among:
-        if line > len(lines) or not _weight(on_line := _terms(lines[line - 1]), weights):
+        if line > len(lines) or not (on_line := _held(lines[line - 1], weights)):
             continue
         for entry in _entries_at(entries, firsts, line, syntax):
-            above, own = _terms(" ".join(entry.names)), _terms(" ".join(entry.names[-1:]))
+            above, own = _held(" ".join(entry.names), weights), _held(" ".join(entry.names[-1:]), weights)
             fit = _weight(on_line | above, weights) + _IN_NAME * _weight(own, weights)
             if fit > fits.get(entry, (0, 0))[0]:
                 fits[entry] = fit, line
@@ -71,9 +72,10 @@ def _entries_at(
     return entries[end : end + 1] if end < len(entries) and syntax not in PROSE else [Entry((), line, line)]
 
 
-def _terms(text: str) -> set[int]:
-    return set(array("I", terms_in(text.encode(errors="replace"))))
+def _held(text: str, weights: Mapping[int, float]) -> set[int]:
+    """Returns those of the weighted terms that `text` holds."""
+    return weights.keys() & array("I", terms_in(text.encode(errors="replace")))
 
 
 def _weight(terms: set[int], weights: Mapping[int, float]) -> float:
-    return sum(weights[term] for term in sorted(terms & weights.keys()))
+    return math.fsum(map(weights.__getitem__, terms))

@@ -93,9 +93,8 @@ class Query:
     @property
     def emphasis(self) -> Weights:
         """Each term's weight, with more for those of the title."""
-        return np.array(list(self.terms.values())) * (
-            1 + (_TITLE_EMPHASIS - 1) * self.among(self.title_terms)
-        )
+        weights = np.array(list(self.terms.values()))
+        return np.where(self.among(self.title_terms), _TITLE_EMPHASIS * weights, weights)
 
     @property
     def wordiness(self) -> float:

@@ -60,7 +60,6 @@ SYMBOL_WEIGHTS = {
     "qualified": 1.0,
     "class named": 1.6,
     "frame": 2.5,
-    "used by matches": 0.4,
     "used by named": 1.0,
     "length": 0.8,
     "importance": -0.2,
