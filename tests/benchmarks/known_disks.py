@@ -1,18 +1,23 @@
 """A developer's home and a build server, each with a model-labelled answer to "what can go?".
 
-Repositories, worktrees, archives and virtual environments are made by git, tar and Python. The rest
-follows each tool's layout. The answers include things that no rule of Elbowroom's knows, as a real
-disk does.
+The home's packages, builds and package caches are made by the real tools, from a registry on loopback, and
+its repositories and archives by git and tar. The rest follows each tool's layout. The answers include things
+that no rule of Elbowroom's knows, as a real disk does.
 """
 
 import os
 import subprocess
-import sys
 import time
 from pathlib import Path
 
 from elbowroom.protocol.units import DAY
 from tests.support.forest import MIB, du
+from tests.trials.real_tools import idle_project, is_available, projects, served_registry, tools_confined
+
+_PACKAGE_CACHES = (
+    *(".npm/_cacache", ".npm/_npx", ".cache/yarn", ".cache/pip", ".cache/pypoetry", ".cache/go-build"),
+    *(".cargo/registry", "go/pkg/mod"),
+)
 
 
 class KnownDisk:
@@ -91,11 +96,25 @@ class KnownDisk:
             self.run(folder, "git", *words)
 
 
+def _install_for_real(disk):
+    """Each tool that this machine has gets an idle project. An active one's packages must stay.
+
+    The stores of pnpm and uv are hard-linked to their projects, and are counted there.
+    """
+    with served_registry(mebibytes=40) as registry, tools_confined(registry):
+        for tool in filter(is_available, projects(registry)):
+            if output := idle_project(registry, tool, disk.root / f"code/with-{tool}"):
+                disk.can_go(str(output.relative_to(disk.root)))
+        idle_project(registry, "npm", disk.root / "code/shop", days=0)
+    disk.irreplaceable.append("code/shop")
+    for cache in _PACKAGE_CACHES:
+        if (disk.root / cache).exists():
+            disk.can_go(cache)
+
+
 def developers_home(root):
     disk = KnownDisk(root)
-    disk.cache(".cache/pip", "http-v2/{0}/body", 30, 180)
-    disk.cache(".npm/_cacache", "content-v2/sha512/{0}/blob", 60, 160)
-    disk.cache(".cargo/registry", "cache/index.crates.io/crate-{0}.crate", 40, 70)
+    _install_for_real(disk)
     disk.cache(".config/Code/Cache", "Cache_Data/f_{0:06}", 40, 90, days=2)
     disk.cache(".cache/render-farm", "tiles/{0}.bin", 20, 60)  # A tool that the catalogue lacks.
     disk.cache("tmp/unpacked-logs", "trace-{0}.txt", 10, 40)  # Known to be scratch only by its name.
@@ -106,15 +125,6 @@ def developers_home(root):
     for number in range(10):
         disk.repository(f"code/project-{number}", 30 * number, "README.md", "main.c")
         disk.precious(f"code/project-{number}/data/results.csv", 2 + number)
-    disk.repository("code/old-site", 300, "package.json", "package-lock.json", "index.js")
-    disk.cache("code/old-site/node_modules", "package-{0}/index.js", 200, 140, days=300)
-    disk.repository("code/shop", 0, "package.json", "package-lock.json", "index.js")
-    disk.files("code/shop/node_modules/package-{0}/index.js", 200, 120, days=3)  # In use, so it stays.
-    disk.repository("code/engine", 200, "Cargo.toml", "src/main.rs")
-    disk.cache("code/engine/target", "debug/deps/lib{0}.rlib", 30, 220, days=200)
-    disk.repository("code/study", 250, "requirements.txt", "train.py")
-    disk.run("code/study", sys.executable, "-m", "venv", "--without-pip", ".venv")
-    disk.cache("code/study/.venv", "lib/python3/site-packages/package{0}/core.so", 20, 110, days=250)
     disk.precious("code/study/data/samples.parquet", 190)
     disk.finished_clone("code/game", "code/game-review", 20)
     disk.files("tools/sdk-2.1/lib/{0}.so", 8, 30)
@@ -129,7 +139,7 @@ def developers_home(root):
     disk.junk("Downloads/lecture.mp4.crdownload", 75, days=90)
     disk.precious("Downloads/contract-signed.pdf", 2, days=0)
     disk.precious("Downloads/takeout-2023.zip", 85)
-    disk.junk("code/engine/core.48213", 80, days=200)
+    disk.junk("code/project-1/core.48213", 80, days=200)
     disk.files("services/api/app.log.{0}", 300, 205, days=20)
     disk.can_go("services/api/app.log.*", "services/api/app.log.*")
     disk.precious("services/api/app.log", 0.5, days=0)

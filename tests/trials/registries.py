@@ -4,23 +4,31 @@ import base64
 import hashlib
 import io
 import json
+import random
 import tarfile
 import zipfile
 
 GREETING = "hello"
 
 
-def publish(folder, address):
-    """Fills `folder`, which is served at `address`."""
+def publish(folder, address, mebibytes=0):
+    """Fills `folder`, which is served at `address`. Each package carries data files of this size in all."""
     for registry in (_npm, _python, _conda, _cargo, _go):
         name = registry.__name__.lstrip("_")
-        write(folder / name, registry(f"{address}/{name}"))
+        write(folder / name, registry(f"{address}/{name}", _data(name, mebibytes)))
 
 
 def write(folder, files):
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(_encoded(content))
+
+
+def _data(seed, mebibytes):
+    chance = random.Random(seed)
+    return {
+        f"tables/{number % 3}/{number}.bin": chance.randbytes(mebibytes * 2**17 + 64) for number in range(8)
+    }
 
 
 def crate(name):
@@ -31,10 +39,16 @@ def crate(name):
     }
 
 
-def _npm(address):
+def _npm(address, data):
     manifest = {"name": "greet", "version": "1.0.0", "bin": {"greet": "index.js"}}
     script = f"#!/usr/bin/env node\nconsole.log('{GREETING}')\n"
-    archive = _tar("gz", {"package/package.json": manifest, "package/index.js": script})
+    archive = _tar(
+        "gz",
+        {
+            f"package/{name}": each
+            for name, each in ({"package.json": manifest, "index.js": script} | data).items()
+        },
+    )
     dist = {
         "tarball": f"{address}/greet-1.0.0.tgz",
         "shasum": hashlib.sha1(archive).hexdigest(),
@@ -49,7 +63,7 @@ def _npm(address):
     return {"greet": listing, "greet-1.0.0.tgz": archive}
 
 
-def _python(_address):
+def _python(_address, data):
     about = "greet-1.0.0.dist-info"
     files = {
         "greet.py": f"def main():\n    print('{GREETING}')\n",
@@ -57,13 +71,22 @@ def _python(_address):
         f"{about}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
         f"{about}/entry_points.txt": "[console_scripts]\ngreet = greet:main\n",
     }
-    files[f"{about}/RECORD"] = "".join(f"{name},,\n" for name in (*files, f"{about}/RECORD"))
+    files |= {f"greet_{name}": content for name, content in data.items()}
+    digests = {
+        name: base64.urlsafe_b64encode(hashlib.sha256(_encoded(each)).digest())
+        for name, each in files.items()
+    }
+    rows = (
+        f"{name},sha256={digest.decode().rstrip('=')},{len(files[name])}\n"
+        for name, digest in digests.items()
+    )
+    files[f"{about}/RECORD"] = "".join(rows) + f"{about}/RECORD,,\n"
     name, wheel = "greet-1.0.0-py3-none-any.whl", _zip(files)
     link = f'<!DOCTYPE html><a href="{name}#sha256={hashlib.sha256(wheel).hexdigest()}">{name}</a>'
     return {"greet/index.html": link, f"greet/{name}": wheel}
 
 
-def _conda(_address):
+def _conda(_address, _data):
     about = {"name": "greet", "version": "1.0.0", "build": "0", "build_number": 0, "depends": []}
     about |= {"subdir": "noarch", "noarch": "generic"}
     script = f"#!/bin/sh\necho {GREETING}\n"
@@ -75,8 +98,8 @@ def _conda(_address):
     return {"noarch/repodata.json": listing, f"noarch/{name}": archive}
 
 
-def _cargo(address):
-    archive = _tar("gz", {f"greet-1.0.0/{name}": text for name, text in crate("greet").items()})
+def _cargo(address, data):
+    archive = _tar("gz", {f"greet-1.0.0/{name}": text for name, text in (crate("greet") | data).items()})
     checksum = hashlib.sha256(archive).hexdigest()
     return {
         "config.json": {"dl": f"{address}/crates"},
@@ -85,7 +108,7 @@ def _cargo(address):
     }
 
 
-def _go(_address):
+def _go(_address, data):
     module = "module example.test/greet\n\ngo 1.18\n"
     # The built-in println needs no package but the runtime, which keeps a cold build short.
     files = {"go.mod": module, "main.go": f'package main\n\nfunc main() {{ println("{GREETING}") }}\n'}
@@ -93,7 +116,9 @@ def _go(_address):
         "list": "v1.0.0\n",
         "v1.0.0.info": {"Version": "v1.0.0"},
         "v1.0.0.mod": module,
-        "v1.0.0.zip": _zip({f"example.test/greet@v1.0.0/{name}": text for name, text in files.items()}),
+        "v1.0.0.zip": _zip(
+            {f"example.test/greet@v1.0.0/{name}": text for name, text in (files | data).items()}
+        ),
     }
     return {f"example.test/greet/@v/{name}": content for name, content in versions.items()}
 

@@ -1,28 +1,11 @@
 """Each real tool fills its cache, `clean` takes all that is starred, and what was installed still runs."""
 
-import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 from tests.support.daemon import elbowroom
 from tests.support.programs import installed
+from tests.trials.real_tools import NODE_PROJECT, PYTHON, shell
 from tests.trials.registries import GREETING, crate, write
-
-PYTHON = shlex.quote(sys.executable)
-
-NODE_PROJECT = {"package.json": {"name": "site", "version": "1.0.0", "dependencies": {"greet": "1.0.0"}}}
-
-# Only a hung tool takes this long.
-GIVE_UP = 280
-
-
-def shell(command):
-    done = subprocess.run(
-        command, shell=True, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=GIVE_UP
-    )
-    assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
-    return done.stdout + done.stderr
 
 
 def greets(*commands):

@@ -4,12 +4,14 @@ import math
 import time
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from weakref import WeakKeyDictionary
 
 from attrs import evolve, field, frozen
 
 from elbowroom.protocol.marks import MarkIndex
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.messages.verdicts import Mark
+from elbowroom.protocol.paths import lineage
 from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.tree.tables import Table, enclosed_links, outward_links
 from elbowroom.protocol.units import format_size
@@ -18,6 +20,7 @@ from elbowroom.services.cleanup.finding.findings import Findings, ManagedItem
 from elbowroom.services.cleanup.finding.index import within
 from elbowroom.services.cleanup.finding.inspection import findings_of
 from elbowroom.services.cleanup.finding.mounts import note_on_mounts
+from elbowroom.services.cleanup.finding.parts import parts_of
 from elbowroom.services.cleanup.judging.facts import Facts, Proof
 from elbowroom.services.cleanup.judging.item import NOTICEABLE, Item, ranked
 from elbowroom.services.cleanup.judging.judge import judge
@@ -28,6 +31,9 @@ from elbowroom.services.cleanup.judging.proof.claims import IN_PASSING, Patience
 from elbowroom.services.cleanup.judging.proof.prover import PROVER, Prover
 from elbowroom.services.cleanup.judging.reach import why_out_of_reach
 from elbowroom.services.host.shared_blocks import NO_SHARES, unfreed_bytes
+
+# The parts of each target that has had a fault, by the target's path.
+_PARTS: WeakKeyDictionary[Findings, dict[str, list[tuple[int, str]]]] = WeakKeyDictionary()
 
 
 @frozen(eq=False)
@@ -49,7 +55,7 @@ class Examiner:
 
     @cached_property
     def proofs(self) -> Proofs:
-        return Proofs(self.scan, self.prover, self.patience, self.confirmed)
+        return Proofs(self.scan, self.findings, self.prover, self.patience, self.confirmed)
 
     @cached_property
     def findings(self) -> Findings:
@@ -108,15 +114,18 @@ class Examiner:
         tree, target = self.scan.tree, whole.facts.target
         if not (target and target.rule.parts and (faults := _faults(whole.facts))):
             return
-        waiting = [(whole.place.folder, 0)]
-        while waiting:
-            folder, depth = waiting.pop()
-            is_part = depth and tree.files[folder] and target.as_part(tree.path(folder)).whole
-            part = self.item(Place(folder)) if is_part else None
-            if part and not _faults(part.facts) & {"protected", "strangers"} and _faults(part.facts) < faults:
-                yield part
-            elif depth < target.part_depth:
-                waiting += ((child, depth + 1) for child in tree.children(folder).tolist())
+        known = _PARTS.setdefault(self.findings, {})
+        if whole.path not in known:
+            known[whole.path] = list(parts_of(tree, whole.place.folder, target.rule.parts))
+        listed: set[str] = set()
+        for folder, name in known[whole.path]:
+            path = f"{whole.path}/{name}"
+            proof = self.proofs.of(target, path)
+            if not (proof and proof.strangers) and listed.isdisjoint(lineage(path)):
+                part = self.item(Place(folder))
+                if not part.facts.protected and _faults(part.facts) < faults:
+                    listed.add(path)
+                    yield part
 
     def leftovers(self, top: int = 0) -> list[Item]:
         """Returns the leftover files and series in a folder, by the bytes that each would free."""

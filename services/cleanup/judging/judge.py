@@ -105,7 +105,11 @@ class Judgement:
     def objection(self, shown: "Judgement") -> str | None:
         """Returns a reason against removal that the user did not see in `shown`, if there is one."""
         if not self.offered:
-            why = " ".join(self._texts("contents")) or "It is neither a cleanup target nor marked safe."
+            why = (
+                self.veto
+                or " ".join(self._texts("contents"))
+                or "It is neither a cleanup target nor marked safe."
+            )
             return f"It has changed since the scan. {why}"
         if self.obstacle:
             return self.obstacle
@@ -126,7 +130,9 @@ class Judgement:
 def judge(facts: Facts) -> Judgement:
     """Weighs the facts about a place. It reads nothing else, so equal facts get equal judgements."""
     target, mark = facts.target, facts.mark
-    regenerates = bool(target and target.regenerates) and not (facts.proof and facts.proof.strangers)
+    # A deletion that has begun may have taken the very records that accounted for the rest.
+    has_strangers = bool(facts.proof and facts.proof.strangers) and facts.interruption != "in-place"
+    regenerates = bool(target and target.regenerates) and not has_strangers
     label = target.label if target else None
     is_remnant = facts.interruption in ("remnant", "rewritten")
     if is_remnant:  # Renaming hid it from the catalogue, so the journal speaks for it.

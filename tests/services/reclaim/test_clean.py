@@ -14,7 +14,7 @@ import pytest
 
 from elbowroom.services.cli.clean.picking import read_picks
 from elbowroom.services.client.link import own_command
-from tests.support.clutter import PIP_FILE, listing, node_project, plant
+from tests.support.clutter import PIP_FILE, cargo_project, listing, node_project, plant
 from tests.support.daemon import GIVE_UP, elbowroom, eventually
 from tests.support.forest import MIB
 from tests.support.view import View
@@ -77,9 +77,10 @@ def test_picks_go_to_the_trash_whole_and_the_tree_and_the_journal_follow(daemon)
 
 
 def test_a_goal_is_picked_trashed_restored_and_emptied(daemon):
+    cargo_project("engine", size=MIB)  # The packages in idle were installed today.
     before = listing()
     said = elbowroom("clean", "--free", "1GB", "--older-than", "6mo", input="y\n").stdout
-    assert said.index(f"MiB  {Path.home()}/idle/node_modules\n") < said.index("[y/N]")
+    assert said.index(f"MiB  {Path.home()}/engine/target\n") < said.index("[y/N]")
     assert "cannot be reached" in said
     assert "The Trash frees nothing until it is emptied" in said
     assert elbowroom("clean", "--empty-trash", input="n\n").stdout.endswith("Nothing was deleted.\n")

@@ -252,7 +252,7 @@ async def test_a_store_and_its_project_are_totalled_together_and_free_space_is_m
     reply = await client.delete(review, store, TARGET)
     (space,) = reply["space"]
     assert reply["freed"] == together
-    assert space["after"] - space["before"] == names - len(listing()) == 6
+    assert space["after"] - space["before"] == names - len(listing()) == 10
     assert client.root.startswith(space["volume"])
 
 
@@ -301,7 +301,8 @@ async def test_a_file_that_is_written_during_the_deletion_is_not_deleted(client,
     review, delete = await client.review(), removal.delete_as_shown
     monkeypatch.setattr(removal, "delete_as_shown", lambda *given: (plant(FILE, text="mine"), delete(*given)))
     assert await client.outcome(review) == "failed"
-    assert await anyio.Path(FILE).read_text() == "mine"
+    (written,) = (path for path in listing() if path.endswith("left-pad/index.js"))
+    assert await anyio.Path(written).read_text() == "mine"
 
 
 async def test_a_folder_that_is_moved_in_after_the_last_check_is_not_deleted(client, monkeypatch):
@@ -335,8 +336,8 @@ async def interrupt(client, home, monkeypatch):
 
 async def test_a_half_deleted_folder_is_shown_as_such_and_can_be_finished(client, home, monkeypatch):
     for dependency in "xyz":
-        node_project(f"{TARGET}/{dependency}")
-        plant(f"{TARGET}/{dependency}/test/id_rsa")
+        plant(f"{TARGET}/{dependency}/package.json", f"{TARGET}/{dependency}/test/id_rsa")
+    os.unlink(f"{TARGET}/.package-lock.json")  # With no record, no file is a stranger's.
     await interrupt(client, home, monkeypatch)
     node_project("a")
     await client.rescan()
@@ -351,7 +352,6 @@ async def test_a_half_deleted_folder_is_shown_as_such_and_can_be_finished(client
 
 
 async def test_a_folder_that_was_half_deleted_under_its_own_name_is_not_starred(client, home, monkeypatch):
-    plant(f"{TARGET}/more.js")
     monkeypatch.setattr(removal, "_rename", lambda *_: False)
     await interrupt(client, home, monkeypatch)
     review = await client.review()

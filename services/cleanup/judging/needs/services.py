@@ -22,7 +22,7 @@ SERVICE_FOLDERS = (
     "/etc/systemd/user",
     "~/Library/LaunchAgents",
     "/Library/Launch*",
-    "/etc/cron.*",
+    "/etc/cron.d",
     "$XDG_CONFIG_HOME/autostart",
     "$XDG_DATA_HOME/applications",
     "$XDG_DATA_HOME/jupyter/kernels/*",

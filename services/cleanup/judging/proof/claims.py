@@ -9,7 +9,7 @@ from typing import NamedTuple
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.paths import lineage
 from elbowroom.protocol.tree.measured import Place
-from elbowroom.services.cleanup.finding.findings import Target
+from elbowroom.services.cleanup.finding.findings import Findings, Target
 from elbowroom.services.cleanup.finding.inspection import catalogue_of
 from elbowroom.services.cleanup.finding.variables import Variables
 from elbowroom.services.cleanup.judging.facts import Proof
@@ -42,8 +42,11 @@ class Proofs:
     With `confirmed`, an account made since that time stands, and only the recipes are read again.
     """
 
-    def __init__(self, scan: Scan, prover: Prover, patience: Patience, confirmed: float | None) -> None:
+    def __init__(
+        self, scan: Scan, findings: Findings, prover: Prover, patience: Patience, confirmed: float | None
+    ) -> None:
         self._scan, self._prover, self._patience, self._confirmed = scan, prover, patience, confirmed
+        self._findings = findings
         self._claims: dict[str, Claim | Proof | None] = {}
 
     def gather(self, targets: Iterable[Target], patience: Patience | None = None) -> None:
@@ -77,8 +80,9 @@ class Proofs:
             return unknown if target.regenerates and not rule.caution else None
         if not scan.local:
             return Proof(gaps=("Its files are not on this machine, so they were not checked.",))
-        place = tree.find(path)
-        if why_incomplete(tree, place) if place else scan.exclude:
+        place = self._places.get(path)
+        # A target around the root may hold excluded files that this tree does not show.
+        if why_incomplete(tree, place) if place else (scan.exclude and self._confirmed is None):
             return Proof(gaps=("Part of it was not scanned, so its files were not checked.",))
         folder = (place or Place(0)).folder
         files, size = tree.files.item(folder), tree.apparent.item(folder)
@@ -95,6 +99,10 @@ class Proofs:
     def _last_read(self, path: str) -> float:
         at, below = self._readings
         return max(self._scan.started, below.get(path, 0), *(at.get(step, 0) for step in lineage(path)))
+
+    @cached_property
+    def _places(self) -> Mapping[str, Place]:
+        return {target.path: Place(folder) for folder, target in self._findings.targets.items()}
 
     @cached_property
     def _readings(self) -> tuple[Mapping[str, float], Mapping[str, float]]:

@@ -6,6 +6,7 @@ compared before it is reused, so the last check before a removal never rests on 
 
 import threading
 import time
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -77,10 +78,14 @@ class Prover:
         if entry is None:
             return Proof(pending=True)
         inside = part and f"{part}/"
-        names = (name for name in entry.account.strangers if name.startswith(inside) or name == part)
-        strangers = (name.removeprefix(inside) for name in names)
+        strangers = entry.account.strangers
+        if part:
+            itself = strangers[bisect_left(strangers, part) : bisect_right(strangers, part)]
+            # In order of code points, "0" follows "/".
+            below = strangers[bisect_left(strangers, inside) : bisect_left(strangers, f"{part}0")]
+            strangers = (*itself, *(name.removeprefix(inside) for name in below))
         gaps = (gap for folder, gap in entry.gaps if folder.startswith(inside) or inside.startswith(folder))
-        return Proof(tuple(strangers), tuple(dict.fromkeys(gaps)))
+        return Proof(strangers, tuple(dict.fromkeys(gaps)))
 
     def prove(self, claim: Claim) -> None:
         """Reads a target now, as far as is needed. It waits for another thread that is reading the same."""
