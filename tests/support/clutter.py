@@ -63,7 +63,7 @@ def cargo_project(folder, size=100):
     """A project with one library that Cargo has built."""
     plant(f"{folder}/Cargo.toml")
     plant(f"{folder}/target/debug/deps/libengine-0123456789abcdef.rlib", size=size)
-    plant(f"{folder}/target/debug/.fingerprint/engine-0123456789abcdef/lib-engine.json")
+    plant(f"{folder}/target/debug/.fingerprint/engine-0123456789abcdef/lib-engine.json", text='{"rustc":1}')
 
 
 def git(folder, *words):

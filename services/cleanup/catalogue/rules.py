@@ -25,6 +25,7 @@ RecordKind = Literal[
     "maven",
     "hashed-names",
     "npm-index",
+    "npm-metadata",
     "yarn-package",
     "crate",
     "go-module",

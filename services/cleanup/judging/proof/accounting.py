@@ -27,6 +27,7 @@ _READERS: dict[RecordKind, Callable[[Folder], Iterable[str]]] = {
     "maven": builds.maven_files,
     "hashed-names": stores.hashed_files,
     "npm-index": stores.npm_index_files,
+    "npm-metadata": stores.registry_metadata_files,
     "yarn-package": stores.yarn_files,
     "crate": stores.crate_files,
     "go-module": stores.go_module_files,

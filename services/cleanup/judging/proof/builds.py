@@ -5,9 +5,10 @@ import os
 import posixpath
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 
-from elbowroom.services.cleanup.judging.proof.folder import SAME_STEP, File, Folder, was_rewritten
+from elbowroom.services.cleanup.judging.proof.folder import SAME_STEP, File, Folder, open_file
 
 # CMake and its build tools write these, and list them nowhere.
 _CMAKE_OWN = re.compile(
@@ -19,6 +20,8 @@ _CMAKE_OWN = re.compile(
 )
 _QUOTED = re.compile(r'^  "(.+)"$', re.MULTILINE)
 _CONFIGURED = "CMakeFiles/cmake.check_cache"
+
+_ZIP_END_LENGTH = 22
 
 _MAVEN_LIST = re.compile(r"maven-status/[^/]+/(compile|testCompile)/[^/]+/createdFiles\.lst")
 _MAVEN_FOLDERS = {"compile": ("classes", "main"), "testCompile": ("test-classes", "test")}
@@ -70,19 +73,19 @@ def maven_files(folder: Folder) -> Iterator[str]:
                 name for name in created if name in files and not files[name].later_than(files[match[0]])
             )
     sources = dict(_MAVEN_FOLDERS.values())
-    for name, file in files.items():
+    for name in files:
         top, _, rest = name.partition("/")
         path = f"{folder.path}/{name}"
         if top in sources:
             source = f"{project}/src/{sources[top]}/resources/{rest}"
             if os.path.isfile(source) and filecmp.cmp(source, path, shallow=False):
                 yield name
-        elif not rest and _packed_by_maven(folder, name) and not was_rewritten(path, file):
+        elif not rest and _packed_by_maven(folder, name):
             yield name
 
 
 def _packed_by_maven(folder: Folder, name: str) -> bool:
-    """Says whether an archive has the name of this project's own, and the description that Maven adds."""
+    """Says whether an archive is whole, and has this project's name and the description that Maven adds."""
     if not name.endswith((".jar", ".war")):
         return False
     about = dict(
@@ -95,7 +98,9 @@ def _packed_by_maven(folder: Folder, name: str) -> bool:
     ):
         return False
     try:
-        with zipfile.ZipFile(f"{folder.path}/{name}") as archive:
-            return any(member.startswith("META-INF/maven/") for member in archive.namelist())
-    except zipfile.BadZipFile:
+        with open_file(f"{folder.path}/{name}") as file, zipfile.ZipFile(file) as archive:
+            file.seek(-_ZIP_END_LENGTH, os.SEEK_END)
+            is_whole = file.read(4) == b"PK\5\6" and archive.testzip() is None
+            return is_whole and any(member.startswith("META-INF/maven/") for member in archive.namelist())
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         return False

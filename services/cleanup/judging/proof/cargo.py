@@ -12,6 +12,8 @@ from elbowroom.services.cleanup.judging.proof.folder import SAME_STEP, File, Fol
 _HASH = r"[0-9a-f]{16}"
 _ENDING = r"(?:\.(?:d|rlib|rmeta|so|dylib|dll|a|lib|exe|pdb|wasm|dwp|ll|s|[\w.-]+\.(?:o|dwo))|\.dSYM/.+)?"
 
+_STARTED = "This file has an mtime of when this was started."
+
 _PROFILE = re.compile(r"((?:[^/]+/){1,3}?)\.fingerprint/")
 _FINGERPRINT = re.compile(
     rf"\.fingerprint/[^/]+-({_HASH})/"
@@ -36,7 +38,7 @@ def built_files(folder: Folder) -> Iterator[str]:
         match[1]: {} for match in filter(None, map(_PROFILE.match, folder.files))
     }
     for name, file in folder.files.items():
-        if profile := next(filter(name.startswith, by_profile), None):
+        if (profile := next(filter(name.startswith, by_profile), None)) and _is_intact(folder, name):
             by_profile[profile][name.removeprefix(profile)] = file
     for profile, files in by_profile.items():
         yield from (
@@ -47,6 +49,15 @@ def built_files(folder: Folder) -> Iterator[str]:
     if last := max(documented, key=lambda file: file.written, default=None):
         pages = filter(_DOCUMENTATION.fullmatch, folder.files)
         yield from (name for name in pages if not folder.files[name].later_than(last))
+
+
+def _is_intact(folder: Folder, name: str) -> bool:
+    """The files that date a unit's start and end cannot be checked by their own times, so they are read."""
+    if "/.fingerprint/" not in name:
+        return True
+    if name.endswith("/invoked.timestamp"):
+        return folder.text(name) == _STARTED
+    return not name.endswith(".json") or bool(re.fullmatch(r'\{".*\}', folder.text(name)))
 
 
 def _in_profile(files: Mapping[str, File], last_entry: float) -> Iterator[str]:

@@ -26,6 +26,7 @@ from elbowroom.services.cleanup.judging.proof.node_recipes import (
     why_not_covered,
 )
 from elbowroom.services.cleanup.judging.proof.stores import YARN_TARBALL
+from elbowroom.services.host.birth import birth_time
 
 _MARKERS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
 
@@ -208,13 +209,13 @@ class _Install:
         together = bisect_right(changes, file.changed + SAME_STEP) - bisect_left(
             changes, file.changed - SAME_STEP
         )
-        return together > 1 or file.size >= _SLOW_TO_WRITE or self._only_one_install
+        return together > 1 or file.size >= _SLOW_TO_WRITE or file.changed <= self._first_install_ended
 
     @cached_property
-    def _only_one_install(self) -> bool:
-        """Whether npm's marker was never written again, which npm does in place."""
+    def _first_install_ended(self) -> float:
+        """When npm's marker was made, since later installs write it in place. For others it is 0."""
         path = f"{self._marker.project}/node_modules/{_MARKERS[0]}"
-        return bool(self._locked) and 0 < self._marker.file.written - born(path) < SAME_STEP
+        return (birth_time(path, os.lstat(path)) or 0) / 1e9 if self._locked else 0
 
     @cached_property
     def _changes(self) -> list[float]:

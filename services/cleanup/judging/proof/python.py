@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from elbowroom.services.cleanup.judging.proof.archives import from_zip
-from elbowroom.services.cleanup.judging.proof.folder import Folder
+from elbowroom.services.cleanup.judging.proof.folder import File, Folder
 from elbowroom.services.cleanup.judging.proof.python_recipes import Distribution, why_not_covered
 
 _SITE = r"(?:[Ll]ib(?:64)?/(?:[^/]+/)?site-packages/)"
@@ -43,7 +43,9 @@ def project_environment(folder: Folder) -> Iterator[str]:
 def installed_files(folder: Folder) -> Iterator[str]:
     """Yields the files that are as their packages' records say, and those that any environment has."""
     records = list(filter(None, map(_RECORD.fullmatch, folder.files)))
-    shown = {*_skeleton(folder), *(name for each in records for name in _recorded(folder, each[0], each[1]))}
+    made = _when_made(folder)
+    shown = {name for each in records for name in _recorded(folder, each[0], each[1], made)}
+    shown.update(_skeleton(folder, made) if made else ())
     for site in {each[1] for each in records}:
         seeds = (name for name in folder.files if name.startswith((f"{site}pip/", f"{site}setuptools/")))
         if any(name not in shown and not name.endswith(".pyc") for name in seeds):
@@ -51,7 +53,7 @@ def installed_files(folder: Folder) -> Iterator[str]:
     return iter(shown)
 
 
-def _recorded(folder: Folder, record: str, site: str) -> Iterator[str]:
+def _recorded(folder: Folder, record: str, site: str, made: File | None) -> Iterator[str]:
     try:
         rows = list(filter(None, csv.reader(folder.text(record).splitlines())))
     except csv.Error:
@@ -70,7 +72,8 @@ def _recorded(folder: Folder, record: str, site: str) -> Iterator[str]:
             continue
         # Some wheels are patched after their hashes are taken. An installer writes the record last.
         times_tell = not has_hash or (file.links == 1 and _written_here(folder, record))
-        if times_tell and not file.later_than(folder.files[record], 0 if has_hash else _SAME_RUN):
+        ends = filter(None, (folder.files[record], None if has_hash else made))
+        if times_tell and not all(file.later_than(end, 0 if has_hash else _SAME_RUN) for end in ends):
             yield name
 
 
@@ -92,12 +95,14 @@ def _spellings(digest: bytes) -> tuple[str, str]:
     return base64.urlsafe_b64encode(digest).decode().rstrip("="), digest.hex()
 
 
-def _skeleton(folder: Folder) -> Iterator[str]:
-    """The activation scripts are written last and together, so one that was edited stands out."""
-    activators = [file for name, file in folder.files.items() if _ACTIVATOR.fullmatch(name)]
-    if not activators:
-        return
-    made = sorted(activators, key=lambda file: file.changed)[(len(activators) - 1) // 2]
+def _when_made(folder: Folder) -> File | None:
+    """Returns a typical activation script. All are written last and together, so an edit stands out."""
+    scripts = (file for name, file in folder.files.items() if _ACTIVATOR.fullmatch(name))
+    in_order = sorted(scripts, key=lambda file: file.changed)
+    return in_order[(len(in_order) - 1) // 2] if in_order else None
+
+
+def _skeleton(folder: Folder, made: File) -> Iterator[str]:
     for name, file in folder.files.items():
         is_standard = any(pattern.fullmatch(name) for pattern in (_ACTIVATOR, _SKELETON, _INTERPRETER))
         if (is_standard and (file.is_link or not file.later_than(made, _SAME_RUN))) or (name, file.size) == (

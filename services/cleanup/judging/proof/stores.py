@@ -41,6 +41,14 @@ def npm_index_files(folder: Folder) -> Iterator[str]:
             yield name
 
 
+def registry_metadata_files(folder: Folder) -> Iterator[str]:
+    """Yields pnpm's copies of a registry's answers, each of which names the package that it is filed by."""
+    for name in folder.files:
+        package = re.fullmatch(r"(.+)\.jsonl?", name)
+        if package and f'"name":"{package[1]}"' in folder.text(name):
+            yield name
+
+
 def yarn_files(folder: Folder) -> Iterator[str]:
     """Yields the files of one package in Yarn 1's cache, which keeps its tarball among them."""
     for name in folder.files:
