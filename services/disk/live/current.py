@@ -23,8 +23,10 @@ from elbowroom.services.runtime.condition import Condition
 from elbowroom.services.runtime.memory import trim_heap
 from elbowroom.services.runtime.mesh import Mesh
 
-# Watches that are added before the first reply, and then in each step in the background.
-_FIRST_WATCHES = 2_000
+# Watches that are added before the first reply, and then in each step in the background, which begins
+# once that reply has had time to go.
+_FIRST_WATCHES = 1_000
+_HEAD_START = 0.5
 _FURTHER_WATCHES = 10_000
 
 # The kernel queues 16,384 events, so taking them this often keeps up with 160,000 a second.
@@ -167,6 +169,7 @@ class CurrentScan:
 
     async def _watch_the_rest(self, follower: Follower) -> None:
         """Adds watches while there is room, and again for each scan or sweep, which may find new folders."""
+        await anyio.sleep(_HEAD_START)
         while True:
             swept = self._swept
             async with self._turn:
