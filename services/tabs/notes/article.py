@@ -44,12 +44,13 @@ _GROUPINGS = frozenset({"tr", "tbody", "thead", "ul", "ol", "li", "dl", "dd"})
 class Article:
     """The elements to write, in order, and what they were picked from.
 
-    `scope` is the page's main region without its boilerplate. `rival` is the most prose that any one piece
-    of boilerplate held, or all of it within the core, though not comments or teasers.
+    `region` is what the page calls its content, without its boilerplate. `rival` is the most prose that any
+    one piece of boilerplate held, or all of it within the core, or all that lies outside both the article and
+    the region. Comments and teasers do not count in it.
     """
 
     parts: list[Tag]
-    scope: Tag
+    region: Tag
     rival: int
 
 
@@ -64,7 +65,8 @@ def keep_article(page: Tag) -> Article:
     other_pages = [*find_teasers(page, site, weights), *find_other_posts(page)]
     core = _core(page, weights, suspects + comments + other_pages)
     scope = _main_region(page, core, weights)
-    region = _declared_region(scope, core)
+    headline = _headline(elements, core, weights)
+    region = _declared_region(scope, core, headline)
 
     def is_confirmed(suspect: Tag) -> bool:
         is_beside = not is_within(suspect, core if is_frame_of_site(suspect) else region)
@@ -79,7 +81,6 @@ def keep_article(page: Tag) -> Article:
     )
     is_article = id(core) not in in_responses and own_prose >= _ARTICLE_LENGTH / 2
 
-    headline = _headline(elements, core, weights)
     corrections = [
         element
         for element in elements
@@ -101,19 +102,22 @@ def keep_article(page: Tag) -> Article:
     if is_article:
         remove_promotions(root, site, weights)
         remove_labels(root, framing, weights)
+    if is_within(root, region):
+        rival = max(rival, weights[page].prose - weights[region].prose)
     parts = [root]
     for part in framing:
         if not any(is_within(part, other) or is_within(other, part) for other in parts):
             parts.append(part)
     order = {id(element): place for place, element in enumerate(elements)}
-    return Article(sorted(parts, key=lambda part: order.get(id(part), -1)), scope, rival)
+    return Article(sorted(parts, key=lambda part: order.get(id(part), -1)), region, rival)
 
 
-def _declared_region(scope: Tag, core: Tag) -> Tag:
-    if scope.parent is not None:
-        return scope
+def _declared_region(scope: Tag, core: Tag, headline: Tag | None) -> Tag:
+    """Returns what the page calls its content: its `main`, or else the one `article` that has the headline."""
     articles = [one for one in [core, *core.parents] if one.name == "article"]
-    return articles[-1] if articles else scope
+    if scope.parent is None and articles and not articles[-1].find_next_sibling("article"):
+        return articles[-1] if headline and is_within(headline, articles[-1]) else scope
+    return scope
 
 
 def _main_region(page: Tag, core: Tag, weights: Weights) -> Tag:

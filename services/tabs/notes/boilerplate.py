@@ -73,7 +73,12 @@ def looks_like_clutter(element: Tag, weights: Weights) -> bool:
     length = length_of(text)
     if length < _LABEL_LENGTH and (weight.links or not element.find(["li", "td", "dd"])):
         return length < _LABEL_LENGTH / 2 or not (weight.headings and weight.prose)
-    return length < _NOTICE_LENGTH and _SITE_WORDING.search(text) is not None
+    return reads_as_notice(text)
+
+
+def reads_as_notice(text: str) -> bool:
+    """Says whether a short text is the site's own, such as a plea to subscribe or a notice of cookies."""
+    return length_of(text) < _NOTICE_LENGTH and _SITE_WORDING.search(text) is not None
 
 
 def is_frame_of_site(element: Tag) -> bool:

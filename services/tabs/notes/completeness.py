@@ -11,6 +11,7 @@ from attrs import frozen
 from bs4 import Tag
 
 from elbowroom.services.tabs.notes.article import Article
+from elbowroom.services.tabs.notes.boilerplate import reads_as_notice
 from elbowroom.services.tabs.notes.elements import BLOCKS, attribute, children_of, elements_in
 from elbowroom.services.tabs.notes.obstacles import without_destinations
 from elbowroom.services.tabs.notes.weights import length_of, reads_as_prose
@@ -75,12 +76,13 @@ class Account:
         markers = (one for part in [*article.parts, *footnotes] for one in part.find_all("footnote"))
         cited = [footnotes[index] for index in {int(attribute(marker, "note")) for marker in markers}]
         written = {id(one) for part in [*article.parts, *cited] for one in _shown_in(part)}
-        owed = {id(one) for part in [article.scope, *footnotes] for one in [part, *elements_in(part)]}
+        owed = {id(one) for part in [article.region, *article.parts, *footnotes] for one in [part, *elements_in(part)]}
         said = {passage.text for passage in passages if id(passage.holder) in written}
-        missing = {one.text: one for one in passages if id(one.holder) in owed and one.text not in said}
-        areas = (attribute(one, "data-area") for one in article.scope.find_all(["iframe", "canvas"]))
+        unwritten = {one.text: one for one in passages if id(one.holder) in owed and one.text not in said}
+        missing = [passage for text, passage in unwritten.items() if not reads_as_notice(text)]
+        areas = (attribute(one, "data-area") for one in article.region.find_all(["iframe", "canvas"]))
         has_large_embed = any(float(area or 0) >= _LARGE_AREA for area in areas)
-        return cls(list(missing.values()), article.rival, has_large_embed)
+        return cls(missing, article.rival, has_large_embed)
 
     def shortfall(self, markdown: str) -> str:
         """Returns a clause that says what the note lacks, or "" if it accounts for the page."""

@@ -91,7 +91,7 @@ def remove_promotions(root: Tag, site: str, weights: Weights) -> None:
     outside_text = {id(one) for one in [*before_text, *after_text]}
     for element in elements:
         weight = weights[element]
-        if element.name not in BLOCKS or not 0 < weight.text <= weights[root].text / 2:
+        if element.name not in BLOCKS - {"h1"} or not 0 < weight.text <= weights[root].text / 2:
             continue
         if weight.text > _TEASER_LENGTH and not weight.is_mostly_links:
             continue
