@@ -27,6 +27,11 @@ PAGES = {
     "/untitled": '<p>No title, and <a href="#top">a link to itself</a>.</p>',
     "/story": "<title>Story</title><article>" + "<p>A sentence of a story, long enough to read.</p>" * 40,
     "/article": Path(__file__).with_name("article.html").read_text(),
+    "/folded": "<title>Folded</title><style>body { visibility: hidden }</style><article>"
+    + "<p>A sentence that is shown, and long enough to be read as prose.</p>" * 4
+    + '<p>And<span style="display: none"> the rest of the story, behind a button.</span></p>'
+    + "<button>Read more</button>",
+    "/locked": '<title>Konto</title><form><h1>Bitte anmelden</h1><input type="password"></form>',
     "/draft": "<title>Draft</title><script>onbeforeunload = (event) => event.preventDefault()</script>",
 }
 
@@ -202,6 +207,52 @@ def test_a_clipped_tab_is_a_note_and_then_closed(daemon, browser, site, home, tm
     assert f"source: {url}\nauthor: Widget Works\n" in note.read_text()
     assert "| Small | 3 |" in note.read_text()
     assert browser.tab(url) is None
+
+
+def test_clipping_wakes_a_tab_unfolds_its_text_and_saves_no_sign_in(daemon, browser, site, home, tmp_path):
+    home.config_file.write_text(f"[tabs]\nvault = {json.dumps(str(tmp_path))}")
+    folded, locked = site.url("/folded"), site.url("/locked")
+    browser.api("tabs.discard", browser.open(folded)["id"])
+    browser.open(locked)
+    assert "closed: 1" in daemon.call("tab_clip", tabId=id_of(daemon, folded), close=True)
+    assert "asks for a sign-in" in daemon.refusal("tab_clip", tabId=id_of(daemon, locked), close=True)
+    (note,) = tmp_path.rglob("*.md")
+    assert note.read_text().endswith("And the rest of the story, behind a button.\n")
+    browser.open(folded)
+    assert "clipped" in daemon.call("tabs_list", query=folded)
+
+
+def test_our_own_page_is_never_read_and_still_works_once_reopened(daemon, browser, home):
+    def connected_at(address):
+        """The page takes the token out of its address as it connects."""
+        eventually(lambda: (browser.tab(address) or {}).get("status") == "complete")
+        return id_of(daemon, address.rstrip("/"))
+
+    with View(home) as view:
+        url = view.ask("address")["url"]
+        plain = url.partition("#")[0]
+        browser.api("tabs.create", {"url": url, "active": False})
+        assert "own page" in daemon.refusal("tab_read", tabId=connected_at(plain))
+        undo(daemon, daemon.call("tabs_close", tabIds=[connected_at(plain)]))
+        assert url.partition("=")[2] not in daemon.call("tabs_list", query=plain)
+        (reopened,) = ids(daemon.call("tabs_list", query=plain))
+        view.ask("show_tab", id=reopened)
+        connected_at(plain)
+        assert browser.tab(plain)["active"]
+        browser.api("tabs.remove", browser.tab(plain)["id"])
+
+
+def test_a_title_that_changes_after_loading_is_announced(daemon, browser, site, home):
+    site.pages["/late"] = """<title>Before</title><script>
+        const retitle = async () => (document.title = await (await fetch("/title")).text());
+        setInterval(retitle, 200)</script>"""
+    site.pages["/title"] = "Before"
+    tab = browser.open(site.url("/late"))
+    with View(home) as view:
+        site.pages["/title"] = "After"
+        while not view.ask("tab_board", query="after /late")["matched"]:
+            view.event("tabs-changed")
+    browser.api("tabs.remove", tab["id"])
 
 
 def test_a_tab_that_has_moved_to_another_page_is_not_closed(daemon, browser, site):

@@ -44,8 +44,7 @@ export function extractPage(maxLength) {
   const CONTROLS =
     "button, summary, label, [role=button], [role=tab], [aria-expanded], [aria-controls], [onclick], " +
     "a[href^='#'], a[href^='javascript:'], a[href='']";
-  const FIELDS =
-    "textarea, input:not([type=hidden], [type=search], [type=checkbox], [type=radio], [type=submit])";
+  const SECRET_FIELDS = "input[type=password], input[autocomplete=one-time-code]";
 
   /** @typedef {Record<string, string | number | boolean | null | undefined>} Attributes */
   /** @typedef {{depth: number, inCode: boolean, inRow: boolean, isVeiled: boolean}} Context */
@@ -104,12 +103,14 @@ export function extractPage(maxLength) {
 
   /**
    * Says whether an element is hidden in one of the ways that a click can undo, as behind "Read more".
+   * @param {Element} element
    * @param {CSSStyleDeclaration} style
    * @param {Context} context
    */
-  function isFolded(style, { isVeiled }) {
+  function isFolded(element, style, { isVeiled }) {
+    const isShut = style.overflowY === "hidden" && style.maxHeight === "0px" && element.clientHeight === 0;
     const isVeiledHere = style.visibility !== "visible" && !isVeiled;
-    return style.display === "none" || style.contentVisibility === "hidden" || isVeiledHere;
+    return style.display === "none" || style.contentVisibility === "hidden" || isVeiledHere || isShut;
   }
 
   /**
@@ -387,7 +388,7 @@ export function extractPage(maxLength) {
       return;
     }
     const mayBeNote = linkedIds.has(element.id) || NOTE_NAME.test(element.getAttribute("class") ?? "");
-    const folded = isFolded(style, context) || isTransparent(element, style);
+    const folded = isFolded(element, style, context) || isTransparent(element, style);
     const hidden = folded || isOutOfSight(element, style);
     const formula = hidden && hiddenFormulaOf(element);
     if (element.matches(CHECKBOX) && !element.textContent?.trim()) {
@@ -485,7 +486,6 @@ export function extractPage(maxLength) {
     takesFolded = false;
     emitBody();
   }
-  const fields = [...document.querySelectorAll(FIELDS)].filter((field) => field.checkVisibility());
   const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (
     performance.getEntriesByType("navigation")
   );
@@ -499,7 +499,7 @@ export function extractPage(maxLength) {
     published: meta("article:published_time", "date") || firstText("time, .dateline, .published, .date"),
     description: meta("description", "og:description"),
     loading: document.readyState !== "complete" || isBusy,
-    asksForPassword: fields.some((field) => field.matches("[type=password], [autocomplete=one-time-code]")),
+    asksForPassword: [...document.querySelectorAll(SECRET_FIELDS)].some((field) => field.checkVisibility()),
     hasFolded: takesFolded,
     tooLong: length > maxLength,
     html: length > maxLength ? "" : parts.join(""),

@@ -46,7 +46,7 @@ class Article:
 
     `region` is what the page calls its content, without its boilerplate. `rival` is the most prose that any
     one piece of boilerplate held, or all of it within the core, or all that lies outside both the article and
-    the region. Comments and teasers do not count in it.
+    the region. Comments do not count in it.
     """
 
     parts: list[Tag]
@@ -62,7 +62,8 @@ def keep_article(page: Tag) -> Article:
     suspects = list(filter(is_suspect, elements))
     comments = list(filter(is_comments, elements))
     # These surround an article, but are the point of a thread or an index.
-    other_pages = [*find_teasers(page, site, weights), *find_other_posts(page)]
+    teasers = find_teasers(page, site, weights)
+    other_pages = [*teasers, *find_other_posts(page)]
     core = _core(page, weights, suspects + comments + other_pages)
     scope = _main_region(page, core, weights)
     headline = _headline(elements, core, weights)
@@ -89,13 +90,16 @@ def keep_article(page: Tag) -> Article:
         and is_correction(element)
     ]
     framing = [headline, *_summaries(headline, weights), *corrections] if headline else corrections
+    # Within the text itself, what looks like teasers can be the entries of a "ten best".
+    cards = {id(one) for card in teasers if is_within(card, core) for one in [card, *elements_in(card)]}
+    teased = sum(weights[one].own_prose for one in elements if id(one) in cards)
     near = [one for one in boilerplate if is_within(one, scope) or not looks_like_clutter(one, weights)]
     _remove(boilerplate + responses if is_article else boilerplate, core, framing, weights)
     removed = (one for one in near if not is_within(one, page) and id(one) not in in_responses)
     rival = max((weights[one].prose for one in removed if one.name != "footer"), default=0)
 
     weights = Weights(page)
-    rival = max(rival, own_prose - weights[core].prose)
+    rival = max(rival, own_prose + teased - weights[core].prose)
     root = scope
     if is_article and weights[scope].prose >= max(_ARTICLE_LENGTH, weights[scope].text / 8):
         root = _widen(core, weights)
@@ -113,7 +117,7 @@ def keep_article(page: Tag) -> Article:
 
 
 def _declared_region(scope: Tag, core: Tag, headline: Tag | None) -> Tag:
-    """Returns what the page calls its content: its `main`, or else the one `article` that has the headline."""
+    """Returns what the page calls its content: its `main`, or else the `article` with the headline."""
     articles = [one for one in [core, *core.parents] if one.name == "article"]
     if scope.parent is None and articles and not articles[-1].find_next_sibling("article"):
         return articles[-1] if headline and is_within(headline, articles[-1]) else scope

@@ -5,10 +5,20 @@ element holds, or where it stands, must then confirm it.
 """
 
 import re
+from itertools import islice
 
 from bs4 import Tag
 
-from elbowroom.services.tabs.notes.elements import BLOCKS, HEADINGS, attribute, names_of, text_of, words_in
+from elbowroom.services.tabs.notes.elements import (
+    BLOCKS,
+    HEADINGS,
+    attribute,
+    children_of,
+    elements_in,
+    names_of,
+    text_of,
+    words_in,
+)
 from elbowroom.services.tabs.notes.weights import Weights, length_of
 
 _ROLES = frozenset(
@@ -60,6 +70,8 @@ _SITE_WORDING = re.compile(
 # In characters. A label says too little to be missed, and a notice is a paragraph or two.
 _LABEL_LENGTH = 100
 _NOTICE_LENGTH = 600
+_LABEL_WORDS = 4
+_ENTRIES = ("li", "td", "dd")
 # An author's prose seldom has more than this share of its text in links.
 _LINKED_SHARE = 0.25
 
@@ -67,13 +79,28 @@ _LINKED_SHARE = 0.25
 def looks_like_clutter(element: Tag, weights: Weights) -> bool:
     """Says whether what an element holds confirms it as boilerplate: links, a label, or a site's notice."""
     weight = weights[element]
-    if _is_declared_apart(element) or element.name == "button" or weight.links > _LINKED_SHARE * weight.text:
+    if _is_declared_apart(element) or element.name == "button" or weight.is_mostly_links:
+        return True
+    is_section = weight.headings and weight.prose > _NOTICE_LENGTH / 2
+    if weight.links > _LINKED_SHARE * weight.text and not is_section:
         return True
     text = text_of(element)  # With what is folded away, which weighs nothing.
-    length = length_of(text)
-    if length < _LABEL_LENGTH and (weight.links or not element.find(["li", "td", "dd"])):
-        return length < _LABEL_LENGTH / 2 or not (weight.headings and weight.prose)
-    return reads_as_notice(text)
+    return reads_as_notice(text) or (length_of(text) < _LABEL_LENGTH and _is_label(element, text))
+
+
+def _is_label(element: Tag, text: str) -> bool:
+    """Says whether a short element is neither a sentence nor among entries, as a menu's dishes are."""
+    near = [*islice(element.parents, 2), element, *children_of(element)]
+    is_sentence = text.endswith((".", "。")) and len(text.split()) > _LABEL_WORDS
+    has_entries = element.name in _ENTRIES or element.find(_ENTRIES) or any(map(_has_twin, near))
+    return not text or not (is_sentence or has_entries)
+
+
+def _has_twin(element: Tag) -> bool:
+    """Says whether an element is named as boilerplate, and a neighbour has the same classes."""
+    twins = (element.find_previous_sibling(), element.find_next_sibling())
+    is_alike = any(twin and attribute(twin, "class") == attribute(element, "class") for twin in twins)
+    return is_alike and _NAMES.search(words_in(attribute(element, "class"))) is not None
 
 
 def reads_as_notice(text: str) -> bool:
@@ -88,8 +115,11 @@ def is_frame_of_site(element: Tag) -> bool:
 
 
 def looks_like_comments(element: Tag) -> bool:
-    """Says whether an element has what readers' comments have: a form, or a writer's link or picture."""
-    return element.name == "form" or element.find(["form", "a", "button", "img", "footer"]) is not None
+    """Says whether an element has what readers' comments have: a form, or entries with a link."""
+    if element.name == "form" or element.find(["form", "button"]):
+        return True
+    entries = [element.find_previous_sibling(), element.find_next_sibling(), *elements_in(element)]
+    return element.find(["a", "img"]) is not None and any(is_comments(one) for one in entries if one)
 
 
 def _is_declared_apart(element: Tag) -> bool:

@@ -26,7 +26,7 @@ _SHORTEST_RIVAL = 400
 _LARGE_AREA = 0.3
 _LITTLE_TEXT = 1200
 
-_ITEMS = frozenset({"li", "dd", "dt", "td", "pre"})
+_ITEMS = frozenset({"p", "li", "dd", "dt", "td", "pre"})
 
 
 class Passage(NamedTuple):
@@ -76,7 +76,11 @@ class Account:
         markers = (one for part in [*article.parts, *footnotes] for one in part.find_all("footnote"))
         cited = [footnotes[index] for index in {int(attribute(marker, "note")) for marker in markers}]
         written = {id(one) for part in [*article.parts, *cited] for one in _shown_in(part)}
-        owed = {id(one) for part in [article.region, *article.parts, *footnotes] for one in [part, *elements_in(part)]}
+        owed = {
+            id(one)
+            for part in [article.region, *article.parts, *footnotes]
+            for one in [part, *elements_in(part)]
+        }
         said = {passage.text for passage in passages if id(passage.holder) in written}
         unwritten = {one.text: one for one in passages if id(one.holder) in owed and one.text not in said}
         missing = [passage for text, passage in unwritten.items() if not reads_as_notice(text)]

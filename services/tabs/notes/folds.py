@@ -9,7 +9,7 @@ from itertools import islice
 
 from bs4 import Tag
 
-from elbowroom.services.tabs.notes.elements import attribute, elements_in, text_of
+from elbowroom.services.tabs.notes.elements import HEADINGS, attribute, elements_in, text_of
 from elbowroom.services.tabs.notes.weights import Weights
 
 _MORE = re.compile(
@@ -27,27 +27,32 @@ _OPENER_LENGTH = 300
 
 def unfold(page: Tag) -> None:
     """Shows each hidden element that has an opener, unless it is a menu or repeats what is shown."""
-    folds = [element for element in elements_in(page) if element.has_attr("hidden")]
-    if not folds:
-        return
+    elements = elements_in(page)
     weights = Weights(page)
     # Some scripts hide the whole page while they prepare it.
     is_blank = weights[page].text == 0
-    shown = {text_of(element) for element in elements_in(page) if weights[element].own_prose}
+    shown = {text_of(element) for element in elements if weights[element].own_prose}
     controls = {
         target: control
-        for control in elements_in(page)
+        for control in elements
         for target in attribute(control, "data-control").split()
+        if target != "-"
     }
     openers = _Openers()
-    for fold in folds:
-        opener = controls.get(attribute(fold, "id")) or openers.beside(fold)
-        if (is_blank or opener) and text_of(fold) not in shown and not _is_mostly_links(fold):
-            del fold["hidden"]
-            if opener and opener.name == "button":
-                opener.name = "span" if opener.find_parent(["p", "h2", "h3", "h4", "h5"]) else "div"
-    for opener in openers.found:
-        if _MORE.fullmatch(text_of(opener)):
+    for element in elements:
+        opener = controls.get(attribute(element, "id"))
+        if element.has_attr("hidden"):
+            opener = opener or openers.beside(element)
+            if not (is_blank or opener) or text_of(element) in shown or _is_mostly_links(element):
+                continue
+            del element["hidden"]
+        elif not weights[element].prose:
+            continue
+        if opener and opener.name == "button" and not _MORE.fullmatch(text_of(opener)):
+            # It is the title of what it opens, as an accordion's question is.
+            opener.name = "span" if opener.find_parent(["p", *HEADINGS]) else "div"
+    for opener in [*openers.found, *controls.values()]:
+        if opener.parent and _MORE.fullmatch(text_of(opener)):
             opener.extract()
 
 

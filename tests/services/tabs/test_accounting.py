@@ -59,8 +59,22 @@ def convert():
         (f'<div class="menu"><ul>{each("li", DISHES)}</ul></div>', DISHES),
         (f'<div class="comments"><h2>Comments in code</h2>{each("p", REST[:2])}</div>', REST[:2]),
         (f"<aside>{each('p', REST[:2])}</aside><p>{REST[2]}</p>", REST[:3]),
+        (
+            each("div", [f'<div class="menu-title">{dish}</div>' for dish in DISHES], 'class="menu-item"'),
+            DISHES,
+        ),
+        (each("p", REST[:1], 'class="recommended"'), REST[:1]),
+        (
+            f'<div class="related">{each("p", [f"<a href=/x>{SHOWN[0][:40]}</a> {one}" for one in REST])}</div>',
+            REST,
+        ),
+        (
+            f'<button>Glazes</button><div style="max-height: 0; overflow: hidden">{PROSE}</div>',
+            ["Glazes", *REST],
+        ),
+        (f'<button aria-controls="open">Glazes</button><div id="open">{PROSE}</div>', ["Glazes", *REST]),
     ],
-    ids=range(13),
+    ids=range(18),
 )
 def test_text_that_is_folded_or_named_like_clutter_goes_into_the_note(convert, wrapper, html, wanted):
     page = convert(f"<nav><a href='/'>Home</a></nav>{wrapper.replace('$', INTRO + html)}")
@@ -81,6 +95,12 @@ def test_hidden_text_that_nothing_opens_is_not_shown_but_keeps_the_tab_open(conv
     page = convert(f"<article>{INTRO}<div {attributes}>{each('p', REST)}</div></article>")
     assert "glaze" not in page.markdown
     assert "folded away or hidden" in page.shortfall
+
+
+def test_entries_that_look_like_teasers_are_not_lost_in_silence(convert):
+    entries = each("div", [f'<h2><a href="/{len(text)}">A glaze</a></h2><p>{text}</p>' for text in REST])
+    page = convert(f"<article>{INTRO}{entries}</article>")
+    assert page.shortfall or all(text in page.markdown for text in REST)
 
 
 @pytest.mark.parametrize(

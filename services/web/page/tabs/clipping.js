@@ -1,4 +1,4 @@
-/** Saves tabs as notes: one from its row, or the selected ones from the bar above the list. */
+/** Saves tabs as notes: one from its row, or the selected ones from the bar below the list. */
 
 import { button, element, fill } from "../shell/dom.js";
 import { counted } from "../shell/format.js";

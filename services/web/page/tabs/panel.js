@@ -148,7 +148,7 @@ function draw() {
   }
 }
 
-const openTabs = element("div", { class: "open" }, summary, controls, clipBar, sections);
+const openTabs = element("div", { class: "open" }, summary, controls, sections, clipBar);
 
 watchView(["board", "failure", "selected"], () => keepingFocus(openTabs, draw));
 
