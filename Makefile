@@ -31,6 +31,7 @@ lint: .venv/installed-dev node_modules/.package-lock.json
 bench: binary
 	for name in $(BENCHMARKS); do $(PYTHON) -m tests.benchmarks.$$name || exit; done
 	$(if $(ARTICLES),$(PYTHON) -m tests.benchmarks.notes --articles $(ARTICLES))
+	$(PYTHON) -m tests.benchmarks.masking $(if $(ARTICLES),--articles $(ARTICLES))
 	$(if $(FIXTURES),$(PYTHON) -m tests.benchmarks.notes --fixtures $(FIXTURES))
 	$(if $(PROJECT),$(PYTHON) -m tests.benchmarks.code $(PROJECT) $(BESIDE_AIDER))
 	$(if $(REFERENCES),$(PYTHON) -m tests.benchmarks.code_callers $(REFERENCES))

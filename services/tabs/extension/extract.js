@@ -425,6 +425,7 @@ export function extractPage(maxLength) {
       reversed: element instanceof HTMLOListElement && element.reversed,
       "data-numbering": tag === "ol" && style.listStyleType !== "decimal" && style.listStyleType,
       "data-control": isControl(element, style) && controlledBy(element),
+      "data-cropped": style.overflowY !== "visible" && element.scrollHeight > element.clientHeight + 1,
       "data-target": target,
       "data-fixed": style.position === "fixed",
       "data-unselectable": context.inCode && style.userSelect === "none",

@@ -69,9 +69,12 @@ class Account:
     missing: Sequence[Passage]
     rival: int
     has_large_embed: bool
+    is_cut_short: bool
 
     @classmethod
-    def of(cls, passages: Sequence[Passage], article: Article, footnotes: Sequence[Tag]) -> "Account":
+    def of(
+        cls, passages: Sequence[Passage], article: Article, footnotes: Sequence[Tag], cuts: Sequence[Tag]
+    ) -> "Account":
         """Sorts the passages, once the rules have removed what they show to be clutter."""
         markers = (one for part in [*article.parts, *footnotes] for one in part.find_all("footnote"))
         cited = [footnotes[index] for index in {int(attribute(marker, "note")) for marker in markers}]
@@ -86,7 +89,7 @@ class Account:
         missing = [passage for text, passage in unwritten.items() if not reads_as_notice(text)]
         areas = (attribute(one, "data-area") for one in article.region.find_all(["iframe", "canvas"]))
         has_large_embed = any(float(area or 0) >= _LARGE_AREA for area in areas)
-        return cls(missing, article.rival, has_large_embed)
+        return cls(missing, article.rival, has_large_embed, any(id(cut) in written for cut in cuts))
 
     def shortfall(self, markdown: str) -> str:
         """Returns a clause that says what the note lacks, or "" if it accounts for the page."""
@@ -98,6 +101,8 @@ class Account:
             if 2 * sum(length_of(passage.text) for passage in self.missing if passage.is_folded) > lost:
                 return "part of the page's text is folded away or hidden"
             return f"only {length * 100 // (length + lost)}% of the page's main text was captured"
+        if self.is_cut_short:
+            return 'the page has yet to fetch the text behind its "Read more"'
         if self.rival > max(_RIVAL_SHARE * length, _SHORTEST_RIVAL):
             return "much text was left out as a sidebar or the like"
         return ""

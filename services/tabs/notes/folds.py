@@ -17,6 +17,7 @@ _MORE = re.compile(
     r"|more|less|expand)\W*",
     re.IGNORECASE,
 )
+_CONTINUES = re.compile(r"\W*(continue reading|read (more|on|the (full|rest)[\w ]{0,20}))\W*", re.IGNORECASE)
 # An opener stands within this many elements of its fold, or of one of the fold's nearest wrappers.
 _NEIGHBOURS = 2
 _WRAPPERS = 2
@@ -54,6 +55,15 @@ def unfold(page: Tag) -> None:
     for opener in [*openers.found, *controls.values()]:
         if opener.parent and _MORE.fullmatch(text_of(opener)):
             opener.extract()
+
+
+def places_cut_short(page: Tag) -> list[Tag]:
+    """Returns the holders of each "Read more" that opens nothing in the page, and so must fetch its text."""
+    controls = (one for one in elements_in(page) if one.name == "button" or one.has_attr("data-control"))
+    idle = (control for control in controls if _CONTINUES.fullmatch(text_of(control)))
+    holders = (list(islice(control.parents, _WRAPPERS + 1)) for control in idle)
+    # Text that a style only crops is all there.
+    return [near[0] for near in holders if near and not near[-1].select_one("[data-cropped]")]
 
 
 class _Openers:

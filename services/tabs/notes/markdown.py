@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from elbowroom.services.tabs.notes.article import keep_article
 from elbowroom.services.tabs.notes.code_blocks import clean_code_blocks
 from elbowroom.services.tabs.notes.completeness import Account, passages_in
-from elbowroom.services.tabs.notes.folds import unfold
+from elbowroom.services.tabs.notes.folds import places_cut_short, unfold
 from elbowroom.services.tabs.notes.footnotes import lift_footnotes
 from elbowroom.services.tabs.notes.formulas import mark_formulas
 from elbowroom.services.tabs.notes.tables import unwrap_layout_tables
@@ -32,8 +32,9 @@ def convert_page(html: str) -> Conversion:
     passages = passages_in(page)
     footnotes = lift_footnotes(page)
     unfold(page)
+    cuts = places_cut_short(page)
     unwrap_layout_tables(page)
     article = keep_article(page)
-    account = Account.of(passages, article, footnotes)
+    account = Account.of(passages, article, footnotes, cuts)
     markdown = write_markdown(article.parts, footnotes)
     return Conversion(markdown, account.shortfall(markdown))

@@ -14,6 +14,7 @@ REST = [
     for number in range(8)
 ]
 DISHES = ["Duck confit 24", "Leek tart 11", "Plum sorbet 7"]
+REVIEWS = [f"<a href=/x>The complete book of clay and glazes</a> {text}" for text in REST]
 LINKS = [f"<a href=/x>{dish}</a>" for dish in DISHES]
 
 
@@ -65,7 +66,7 @@ def convert():
         ),
         (each("p", REST[:1], 'class="recommended"'), REST[:1]),
         (
-            f'<div class="related">{each("p", [f"<a href=/x>{SHOWN[0][:40]}</a> {one}" for one in REST])}</div>',
+            f'<div class="related"><h2>Books</h2>{each("p", REVIEWS)}</div>',
             REST,
         ),
         (
@@ -95,6 +96,12 @@ def test_hidden_text_that_nothing_opens_is_not_shown_but_keeps_the_tab_open(conv
     page = convert(f"<article>{INTRO}<div {attributes}>{each('p', REST)}</div></article>")
     assert "glaze" not in page.markdown
     assert "folded away or hidden" in page.shortfall
+
+
+def test_read_more_keeps_the_tab_open_only_if_its_text_is_still_to_be_fetched(convert):
+    assert "yet to fetch" in convert(f"<article>{INTRO}{MORE}</article>").shortfall
+    cropped = f'<div style="height: 20px; overflow: hidden">{PROSE}</div>'
+    assert convert(f"<article>{INTRO}{cropped}{MORE}</article>").shortfall == ""
 
 
 def test_entries_that_look_like_teasers_are_not_lost_in_silence(convert):

@@ -69,7 +69,7 @@ export function closeSafe({ safe, safe_closing: question, safe_because: reasons 
 
 /**
  * @param {View.CloseQuestion | null} question null if there is nothing to ask
- * @param {View.CloseTabsArguments} request
+ * @param {View.Requests["close_tabs"]["arguments"]} request
  * @param {Node} [details]
  */
 async function closeIfAgreed(question, request, details) {
