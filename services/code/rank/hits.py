@@ -13,12 +13,10 @@ from elbowroom.services.code.index import Index
 from elbowroom.services.code.parse.documents import syntax_of
 from elbowroom.services.code.parse.outline import NONE
 from elbowroom.services.code.rank.ranking import Tier
-from elbowroom.services.code.rank.rows import Row, Section, located, symbol_row
+from elbowroom.services.code.rank.rows import TOP_LEVEL, Row, Section, located, symbol_row
 from elbowroom.services.code.search.documents import DocumentMatch
 from elbowroom.services.code.search.matches import Matches
 from elbowroom.services.code.search.pointing import Pointer, best_entries, best_line
-
-_TOP_LEVEL = "(top level)"
 
 # A file's further matches go last, or one likely file would hide every alternative.
 _MATCHES_IN_FILE = 10
@@ -65,7 +63,7 @@ def hit_rows(index: Index, matches: Matches, order: Numbers) -> Iterator[Row]:
         at = line_of(file, symbol)
         if symbol == NONE:
             (line,) = at or [1]
-            yield Row(Tier.MATCH, located(index.graph.paths[file], _TOP_LEVEL, line, line), file)
+            yield Row(Tier.MATCH, located(index.graph.paths[file], TOP_LEVEL, line, line), file)
         else:
             yield Row(Tier.MATCH, symbol_row(index.graph, symbol, at), file, symbol)
 
@@ -115,6 +113,6 @@ def _document_rows(index: Index, matches: Matches, document: DocumentMatch) -> S
     text = read_text(index.root, document.path)
     pointers = best_entries(text, syntax, chain.from_iterable(document.lines), matches.term_weights)
     return [
-        located(document.path, name or _TOP_LEVEL, first, last, [line] if line != first else [])
+        located(document.path, name or TOP_LEVEL, first, last, [line] if line != first else [])
         for name, first, last, line in pointers[:_ENTRIES_IN_DOCUMENT] or [Pointer("", 1, 1, 1)]
     ]

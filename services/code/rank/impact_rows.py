@@ -16,7 +16,7 @@ from elbowroom.services.code.index import Index
 from elbowroom.services.code.parse.outline import NONE
 from elbowroom.services.code.parse.signatures import abbreviate
 from elbowroom.services.code.rank.focus import Focus
-from elbowroom.services.code.rank.rows import SIGNATURE_LENGTH, Section, located, symbol_row
+from elbowroom.services.code.rank.rows import SIGNATURE_LENGTH, TOP_LEVEL, Section, located, symbol_row
 
 # The map of a change names all its tests, and any other names one for so many tokens of its budget. A file's
 # map always fills that, so there each test takes the place of a related file.
@@ -97,7 +97,7 @@ def _places_section(
     rows = []
     for place in places:
         if place.symbol == NONE:
-            row = located(graph.paths[place.file], "top level", place.lines[0], place.lines[-1], place.lines)
+            row = located(graph.paths[place.file], TOP_LEVEL, place.lines[0], place.lines[-1], place.lines)
         else:
             row = symbol_row(graph, place.symbol, place.lines)
         rows.append(f"{row}  uses {escape(place.name)}")

@@ -14,6 +14,9 @@ from elbowroom.services.code.rank.ranking import Tier
 # Any but a seed's signature loses parameters beyond this, since one long line costs two short ones.
 SIGNATURE_LENGTH = 100
 
+# What a row has in place of a signature or a key, for text that is outside any.
+TOP_LEVEL = "top level"
+
 _LINES_SHOWN = 6
 
 

@@ -132,7 +132,7 @@ def test_a_query_adds_its_matches_to_a_seed_and_its_neighbours():
 
 def test_code_outside_any_symbol_is_a_match_too(tmp_path):
     reply = map_on_disk(tmp_path, SHOP | {"routes.js": '\napp.get("/zeppelin", () => 1)'}, query="zeppelin")
-    assert reply.splitlines()[1:] == ["[1 match]", "routes.js: (top level)  L2-2"]
+    assert reply.splitlines()[1:] == ["[1 match]", "routes.js: top level  L2-2"]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ import pytest
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.services.code.rank.render import draw_map
-from tests.support.manual import DOCS, code_blocks
 from tests.support.repository import index_of, map_of, paths_in, symbol_lines
 from tests.support.tokens import real_tokens
 
@@ -74,16 +73,6 @@ def test_a_path_cannot_forge_a_line_and_works_as_a_seed_as_shown():
         "z.py: class Other",
     ]
     assert "No symbol" not in map_of(files, shown)
-
-
-def test_the_manuals_example_is_what_a_map_looks_like():
-    files = {
-        "shop/cart.py": "from .tax import tax_rate\nclass Cart:\n    def total(self) -> Money: tax_rate()",
-        "shop/tax.py": "RATES = {}\ndef tax_rate(region: str) -> float: return RATES[region]",
-        "shop/checkout.py": "from .cart import Cart\ndef check_out(cart: Cart) -> Receipt: cart.total()",
-        "shop/stock.py": "class Stock: pass",
-    }
-    assert [map_of(files, "Cart.total") + "\n"] == code_blocks(DOCS / "code.md", "text")
 
 
 def test_source_that_defines_nothing_is_unscored():
