@@ -22,6 +22,7 @@ CHECKOUT = Path(__file__).parents[2]
 PROGRAM = """
 import os, pathlib, sys, time
 sys.path.insert(0, os.path.dirname(__file__))
+os.environ["ELBOWROOM_WALKER"] = "python"  # Its C is not built, and it would find this release's.
 from elbowroom.services.cli.main import main
 from elbowroom.services.client import link
 from elbowroom.services.reclaim.removers import PathRemover
