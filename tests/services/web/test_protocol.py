@@ -213,7 +213,8 @@ def test_a_stalled_page_holds_up_nobody_and_is_dropped(daemon, view, site, root)
 def test_open_without_a_desktop_prints_the_address_and_a_short_briefing(view, site, root):
     address, _, briefing = elbowroom("open", root, check=True).stdout.partition("\n\n")
     assert address == f"http://127.0.0.1:{site.port}/#token={site.token}"
-    assert briefing == elbowroom("scan", root, "--max-nodes", 20).stdout
+    alone = elbowroom("scan", root, "--max-nodes", 20).stdout
+    assert briefing.splitlines()[:-1] == alone.splitlines()[:-1]  # The last line says whether it is live.
     assert view.ask("screen")["root"] == str(root)
 
 
