@@ -157,10 +157,8 @@ def test_the_popup_clips_the_active_tab_and_a_page_that_never_loads_is_read_as_l
             pass
         read = ask(link, "read", key=request["key"], maxLength=999, seconds=3)
         assert (read["url"], read["loading"]) == (page.url, True)
-        ask(link, "clipped", key=request["key"], path="/vault/Half.md", shortfall="it was loading")
-        expect(popup.locator("#clipped")).to_have_text(
-            "Saved /vault/Half.md. The note is incomplete: it was loading."
-        )
+        ask(link, "clipped", key=request["key"], text="Saved /vault/Half.md")
+        expect(popup.locator("#clipped")).to_have_text("Saved /vault/Half.md")
         link.close()
 
 

@@ -98,7 +98,7 @@ def test_the_actors_are_listed_in_their_starting_order(home):
 
 
 def test_all_that_the_daemon_stores_is_listed(home, tmp_path):
-    home.config_file.write_text("[http]\nenabled = true")
+    home.config_file.write_text('exclude = ["secrets/"]\n[http]\nenabled = true')
     (tmp_path / "app.py").write_text("def main(): pass")
     for name in ("film", "film copy"):
         (tmp_path / name).write_bytes(b"x" * 2**20)

@@ -14,7 +14,7 @@ from elbowroom.services.tabs.notes.article import Article
 from elbowroom.services.tabs.notes.boilerplate import reads_as_notice
 from elbowroom.services.tabs.notes.elements import BLOCKS, attribute, children_of, elements_in
 from elbowroom.services.tabs.notes.obstacles import without_destinations
-from elbowroom.services.tabs.notes.weights import length_of, reads_as_prose
+from elbowroom.services.tabs.notes.weights import PROSE_LENGTH, length_of, reads_as_prose
 
 # In characters. No more may be missing than a stray caption or two, nor than this share of a short note.
 _MOST_MISSING = 300
@@ -97,7 +97,8 @@ class Account:
         lost = sum(length_of(passage.text) for passage in self.missing)
         if self.has_large_embed and length < _LITTLE_TEXT:
             return "most of the page is a frame or canvas, which cannot be read"
-        if lost > min(_MOST_MISSING, _MOST_MISSING_SHARE * length):
+        is_stray = lost < PROSE_LENGTH and all(passage.is_folded for passage in self.missing)
+        if lost > min(_MOST_MISSING, _MOST_MISSING_SHARE * length) and not is_stray:
             if 2 * sum(length_of(passage.text) for passage in self.missing if passage.is_folded) > lost:
                 return "part of the page's text is folded away or hidden"
             return f"only {length * 100 // (length + lost)}% of the page's main text was captured"

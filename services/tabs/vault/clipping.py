@@ -57,6 +57,7 @@ class Clipper:
         """Clips the tab that a browser knows by `key`, and tells that browser what came of it."""
         try:
             clip = await self.clip(ClipTab((await self._tab_with(connection, key)).id, None, "user"))
+            # The extension of release 0.2.0 words this itself, from `path` and `shortfall`.
             outcome = {"path": clip.path, "shortfall": clip.shortfall, "text": describe_clip(clip)}
         except Refusal as refusal:
             outcome = {"error": str(refusal)}
