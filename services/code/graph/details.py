@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from elbowroom.services.code.graph.linked import Linked
-from elbowroom.services.code.graph.tables import Numbers, Weights, matches, pair_keys
+from elbowroom.services.code.graph.tables import Numbers, Weights, matches, pair_keys, starts_of
 from elbowroom.services.code.parse.outline import DECLARATION_COLUMNS, NONE, Outline
 
 
@@ -46,14 +46,15 @@ def uses_on_lines(graph: Linked, file: int, lines: Numbers | Weights) -> Numbers
 
 def receivers_of(graph: Linked, uses: Numbers) -> Numbers:
     """Returns the use before each one's dot, or before the bracket in which it is a key, or `NONE`."""
-    found = np.full(len(uses), NONE)
-    file = files_of(graph, uses)
-    for number, first_use, outline in _outlines(graph, file):
-        receivers = np.frombuffer(outline.receivers, np.int32)
-        rows = np.flatnonzero((file == number) & (uses - first_use < len(receivers)))
-        local = receivers[uses[rows] - first_use]
-        found[rows] = np.where(local == NONE, NONE, local + first_use)
-    return found
+    files, row = np.unique(files_of(graph, uses), return_inverse=True)
+    tables = [outline.receivers for _, _, outline in _outlines(graph, files)]
+    starts = starts_of([len(table) // 4 for table in tables])
+    first_use = graph.files.first_use[files][row]
+    position = starts[row] + uses - first_use
+    has_entry = position < starts[row + 1]
+    local = np.full(len(uses), NONE)
+    local[has_entry] = np.frombuffer(b"".join(tables), np.int32)[position[has_entry]]
+    return np.where(local == NONE, NONE, local + first_use)
 
 
 def variable_origins(graph: Linked, uses: Numbers) -> Origins:

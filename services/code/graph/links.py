@@ -207,7 +207,11 @@ def _best_candidates(
     site = np.arange(offsets[-1], dtype=np.int32) + np.repeat((start - offsets[:-1]).astype(np.int32), length)
     mention = np.repeat(mention, length)
     evidence = _weigh_evidence(words, files, symbols, mentions, mention, sites.symbol[site])
-    evidence[sites.is_private[site] & (evidence != _Evidence.SAME_FILE)] = _Evidence.IMPOSSIBLE
+    # Tests inside a product's file, as Rust has them, use that file's test code alone.
+    is_hidden = sites.is_private[site] | (
+        symbols.is_test[sites.symbol[site]] & ~files.is_test[mentions.file[mention]]
+    )
+    evidence[is_hidden & (evidence != _Evidence.SAME_FILE)] = _Evidence.IMPOSSIBLE
     best = np.zeros(len(mentions.file), np.int8)
     np.maximum.at(best, mention, evidence)
     kept = (evidence == best[mention]) & (evidence > _Evidence.IMPOSSIBLE)
@@ -276,7 +280,8 @@ def _candidates(
         _bucket(files, file, word, symbols.is_field[sites.symbol], symbols.is_test[sites.symbol]) * stride
         + file
     )
-    in_tests = sought[files.is_test[mentions.file[sought]]]
+    has_tests = files.is_test | (totals(symbols.file, symbols.is_test, stride) > 0)
+    in_tests = sought[has_tests[mentions.file[sought]]]
     mention = np.concatenate((sought, in_tests)).astype(np.int32)
     in_test_bucket = np.arange(len(mention)) >= len(sought)
     bucket = (

@@ -85,11 +85,11 @@ class ModuleFinder:
             path = posixpath.normpath(posixpath.join(folder, specifier))
             # TypeScript imports `tax.ts` as `tax.js`.
             return self._at(language, path, _SUFFIX.sub("", path))
-        if language.family == _NPM_FAMILY:
-            if (file := self._at(language, *self._aliased(folder, specifier))) is not None:
-                return file
-            if self._is_dependency(language, specifier):
-                return None
+        aliased = self._aliased(folder, specifier) if language.family == _NPM_FAMILY else ()
+        if (file := self._at(language, *aliased)) is not None:
+            return file
+        if self._is_dependency(language, specifier):
+            return None
         if named := self._best_named(key, specifier):
             return max(named, key=lambda file: _shared(folder.split("/"), self._paths[file].split("/")))
         # A project's tests and examples import it by the name under which it is published.
@@ -111,6 +111,8 @@ class ModuleFinder:
                             yield from (_BUILT.sub(r"\1src", path), path)
 
     def _is_dependency(self, language: Language, specifier: str) -> bool:
+        if language.standard_modules:
+            return re.match(language.standard_modules, specifier) is not None
         return language.family == _NPM_FAMILY and _NPM_PACKAGE.findall(specifier)[0] in self._libraries
 
     def _named(self, key: str, specifier: str) -> list[int]:

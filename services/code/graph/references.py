@@ -154,7 +154,11 @@ def _as_key(graph: Linked, sought: _Sought) -> _Found:
     """Resolves `size` in `Cart(size=1)` and in `Cart { size: 1 }`."""
     rows = np.flatnonzero(~sought.is_member & ~sought.is_called & _names_field(graph, sought))
     opener = receivers_of(graph, sought.use[rows])
-    rows, name = rows[opener != NONE], words_of(graph, opener[opener != NONE])
+    rows, opener = rows[opener != NONE], opener[opener != NONE]
+    # The fields of a variant, as in `Shape::Circle { radius }`, are its enum's.
+    is_variant = has_form(graph.forms[opener], UseForm.PATH) & (graph.qualifiers[opener] > NONE)
+    rows = np.append(rows, rows[is_variant])
+    name = np.append(words_of(graph, opener), graph.qualifiers[opener[is_variant]])
     is_own = (name == graph.words.number.get("Self", NONE)) & (sought.user[rows] != NONE)
     classes = graph.classes.meant_by(graph.files, sought.file[rows], name)
     classes[is_own] = class_around(graph, sought.user[rows[is_own]])
@@ -310,6 +314,11 @@ def _by_link(graph: Linked, sought: _Sought) -> _Found:
     is_doubtful = sought.is_member[row] & is_plain & ~is_free
     # `config.load_dotenv` reads the field, and has nothing to do with a function of that name.
     is_doubtful |= names_field[row] & is_free & ~sought.is_called[row] & ~sought.is_path[row]
+    # A plain word that is not called, such as Rust's `str`, is seldom a function that is passed on.
+    is_named_only = (
+        ~sought.is_member[row] & ~sought.is_called[row] & graph.files.dot_reads_field[sought.file[row]]
+    )
+    is_doubtful |= is_named_only & is_plain & (symbols.kind[symbol] == SymbolKind.FUNCTION)
     # The rules above have looked in the user's class and its bases, so this is a library's member.
     is_doubtful |= sought.qualifier[row] < NONE
     is_doubtful |= _lacks_import(graph, sought.where(row), symbol, is_guess)

@@ -78,16 +78,18 @@ def find_differences(
         for identity, alike in symbols.items():
             arrivals[languages()[after[path].language].family, identity].append(alike)
 
-    found = []
+    found: list[Difference] = []
     for path, symbols in old.items():
         present, language = new.get(path, {}), languages()[before[path].language]
         gone = {name for (_, name, _), alike in symbols.items() if alike[0].kind == SymbolKind.TYPE}
         gone -= {name for _, name, _ in present}
         imported = _imported_words(after[path]) if path in after else set()
-        candidates = [alike[0] for alike in added.get(path, {}).values()]
+        candidates = defaultdict(list)
+        for first, *_ in added.get(path, {}).values():
+            candidates[first.owner, first.kind].append(first)
         for identity, alike in symbols.items():
-            symbol, lines = alike[0], edited[path]
-            if not any(((lines > each.first_line - 1) & (lines <= each.last_line)).any() for each in alike):
+            symbol = alike[0]
+            if not any(_is_edited(each, edited[path]) for each in alike):
                 continue
             moved = next(iter(arrivals.get((language.family, identity), ())), None)
             stays_in_reach = moved and (
@@ -99,12 +101,18 @@ def find_differences(
                 continue
             elif moved:
                 found.append(Difference(Fate.MOVED, symbol, moved[0]))
-            elif renamed := _renamed(symbol, candidates):
-                candidates.remove(renamed)
+            elif renamed := _renamed(symbol, candidates[symbol.owner, symbol.kind]):
+                candidates[symbol.owner, symbol.kind].remove(renamed)
                 found.append(Difference(Fate.RENAMED, symbol, renamed))
             else:
                 found.append(Difference(Fate.REMOVED, symbol))
     return found
+
+
+def _is_edited(symbol: Declared, lines: Lines) -> bool:
+    """Says whether any of `lines`, which are sorted, is in a symbol or is the gap just above it."""
+    start, end = np.searchsorted(lines, (symbol.first_line - 0.5, symbol.last_line + 0.5))
+    return bool(end > start)
 
 
 def _redeclared(old: Sequence[Declared], new: Sequence[Declared]) -> Iterator[Difference]:
@@ -132,8 +140,7 @@ def _renamed(old: Declared, added: Sequence[Declared]) -> Declared | None:
             return 0 if is_same and old.first_line == new.first_line else -1
         return len(own & other) / len(own | other) - (_ALIKE_IF_SAME_SIGNATURE if is_same else _ALIKE)
 
-    rivals = [new for new in added if (new.owner, new.kind) == (old.owner, old.kind)][:_MOST_CANDIDATES]
-    best = max(rivals, key=margin, default=None)
+    best = max(added[:_MOST_CANDIDATES], key=margin, default=None)
     return best if best and margin(best) >= 0 else None
 
 

@@ -10,11 +10,11 @@ from elbowroom.services.code.graph.details import words_of
 from elbowroom.services.code.graph.history import CommitHistory
 from elbowroom.services.code.graph.symbols import Graph
 from elbowroom.services.code.graph.tables import Mask, Numbers, Weights
+from elbowroom.services.code.impact.candidates import files_with_tests
 from elbowroom.services.code.impact.signals import (
     Signals,
     Subject,
     callers_in_product,
-    files_with_tests,
     measure,
     uses_in_tests,
 )
@@ -60,12 +60,12 @@ def find_tests(
     broken: Mapping[int, Collection[str]],
 ) -> list[TestToRun]:
     """Lists the tests of a subject, likeliest first. `broken` has the lost names that each file uses."""
-    tests = files_with_tests(graph)
-    tests = tests[~excluded[tests]]
+    candidates = files_with_tests(graph)
+    tests = candidates.file
     if not len(tests):
         return []
     callers = callers_in_product(graph, subject)
-    signals = measure(graph, history, subject, callers, tests)
+    signals = measure(graph, history, subject, callers, candidates)
     is_broken = np.isin(tests, list(broken)) & graph.files.is_test[tests]
     is_own = subject.files[tests] & graph.files.is_test[tests]
     direct, indirect = (uses_in_tests(graph, usage.confident) for usage in (subject.usage, callers))
@@ -87,9 +87,12 @@ def find_tests(
         return _weaker_reason(signals, row)
 
     found: list[TestToRun] = []
-    for row in np.lexsort((-log_odds(signals), ~is_broken, ~is_own)).tolist():
-        is_wanted = len(found) < _LIKELIEST or is_own[row] or is_broken[row] or signals.uses[row]
-        if is_wanted and (reason := reason_for(row)):
+    order = np.lexsort((-log_odds(signals), ~is_broken, ~is_own))
+    order = order[~excluded[tests[order]]]
+    for row, is_direct in zip(
+        order.tolist(), (is_own | is_broken | (signals.uses > 0))[order].tolist(), strict=True
+    ):
+        if (is_direct or len(found) < _LIKELIEST) and (reason := reason_for(row)):
             found.append(TestToRun(int(tests[row]), reason))
     return found
 

@@ -1,6 +1,7 @@
 """Writes the sections on an edit's impact: what it altered, what still uses that, and the tests to run."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -45,8 +46,8 @@ def break_sections(graph: Graph, breaks: Breaks) -> list[Section]:
     ]
 
 
-def tests_section(index: Index, focus: Focus, tokens: int) -> Section:
-    """Returns the tests to run for the seeds and the changes."""
+def tests_section(index: Index, focus: Focus, resolved: Sequence[Usage], tokens: int) -> Section:
+    """Returns the tests to run for the seeds and the changes. One of `resolved` may save resolving them."""
     graph, seeds, changes = index.graph, focus.seeds, focus.options.changes
     count = len(graph.symbols.file)
     anchored = with_members(graph, flags_for(seeds.symbols, count)[:count]) | np.isin(
@@ -68,7 +69,8 @@ def tests_section(index: Index, focus: Focus, tokens: int) -> Section:
             broken[place.file].add(place.name)
 
     broken_callers = [place.symbol for place in focus.breaks.places if not place.is_doubtful]
-    subject = Subject(Usage(graph, chosen), files, lines, broken_callers)
+    usage = next((each for each in resolved if np.array_equal(each.chosen, chosen)), Usage(graph, chosen))
+    subject = Subject(usage, files, lines, broken_callers)
     tests = find_tests(graph, index.history, subject, focus.exclusions.files, broken)
     tokens_per_test = _TOKENS_PER_TEST_OF_FILE if seeds.files else _TOKENS_PER_TEST_OF_SYMBOL
     most = len(tests) if changes else max(1, tokens // tokens_per_test)

@@ -77,6 +77,7 @@ class Ranking:
     tier: Numbers
     calling_files: list[int] = Factory(list)  # Files that use a named seed only at top level.
     at: Mapping[int, Sequence[int]] = Factory(dict)  # The lines to look at, by symbol.
+    usages: Sequence[Usage] = ()  # Those of the named symbols, and of the named files.
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -220,7 +221,8 @@ def rank_around(
     )
     order = np.lexsort((-score, turn))
     calling_files = [file for file in _using_outside_symbols(of_named) if not excluded[file]]
-    return Ranking(order[wanted[order]], tier, calling_files, _LinesOfUse(tier, (of_named, of_files)))
+    usages = of_named, of_files
+    return Ranking(order[wanted[order]], tier, calling_files, _LinesOfUse(tier, usages), usages)
 
 
 def _share_of_file(graph: Graph, closeness: Weights, similarity: Weights) -> Weights:

@@ -108,7 +108,7 @@ def _contents_of(index: Index, focus: Focus, tokens: int, is_brief: bool) -> _Co
     rows = _ranked_rows(index, focus, ranking)
     trailing = [*leading, *trailing]
     if not focus.options.outline and (focus.seeds or focus.changes_code):
-        trailing.insert(0, tests_section(index, focus, tokens))
+        trailing.insert(0, tests_section(index, focus, ranking.usages, tokens))
     leading = break_sections(index.graph, focus.breaks)
     return _Contents(rows, sizes, len(ranking.order), leading, trailing, ranking.calling_files)
 

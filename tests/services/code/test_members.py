@@ -104,6 +104,21 @@ def test_a_method_is_found_by_the_declared_type_of_its_receiver(extension):
     assert callers(files, "Bag.is_empty") == ["other"]
 
 
+@pytest.mark.parametrize(
+    ("seed", "source"),
+    [
+        ("text", "fn text() {} fn run() { text() } fn other() -> &text { text::from() }"),
+        ("made", "#[cfg(test)] mod tests { fn made() {} #[test] fn run() { made() } }"),
+        ("Map", "use crate::Map; fn run(a: Map) {}"),
+        ("radius", "enum Shape { Circle { radius: u8 } } fn run() { Shape::Circle { radius: 1 } }"),
+    ],
+    ids=["a type's name", "a helper of tests", "the standard library's name", "a variant's field"],
+)
+def test_rusts_namesakes_are_told_apart(seed, source):
+    files = {"a.rs": source, "b.rs": "pub struct Map;", "c.rs": "use std::{tables::Map}; fn no(a: Map) {}"}
+    assert callers(files, seed) == ["run"]
+
+
 def test_a_librarys_method_is_no_callee():
     graph = index_of({"a.rs": TYPED[".rs"]}).graph
     assert names_where(graph, callees_of(graph, seeded(graph, "Cart.is_empty")) >= 0.3) == []
