@@ -52,6 +52,10 @@ def compare(index, answers):
         blank = {number for number, line in enumerate(code.split(b"\n"), 1) if not line.strip()}
         return blank, {(source.count(b"\n", 0, each.name_span[0]) + 1, each.name) for each in definitions}
 
+    @cache
+    def lines_of(path):
+        return (root / path).read_text(errors="replace").split("\n")
+
     def symbol_at(path, line):
         return int(owners_of_lines(graph, files[path], np.array([line]))[0])
 
@@ -69,6 +73,9 @@ def compare(index, answers):
         for place, number in references:
             if place in files:
                 blank, defined = lines_without_uses(place)
+                # jdtls counts a call of a getter as a reference to its field.
+                if graph.symbols.is_field[seed] and name not in lines_of(place)[number - 1]:
+                    continue
                 if number not in blank and (number, name.encode()) not in defined:
                     true.add(symbol_at(place, number))
         # An anchor names all of a symbol's overloads.

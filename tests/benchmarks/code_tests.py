@@ -2,7 +2,8 @@
 
 Each case is a real commit that modifies 1 to 3 source files and 1 or 2 test files. Its parent is checked out,
 its source half is applied, and the map of `changed=HEAD` must name a test file that the commit changed.
-The weights were fitted on chi, monolog, trio, phoenix, redux, aiohttp, vite and cli/cli.
+The weights were fitted on aiohttp, chi, cli/cli, Dapper, monolog, phoenix, pydantic, redux, tokio,
+trio and vite.
 """
 
 import argparse

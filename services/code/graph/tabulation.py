@@ -48,6 +48,9 @@ _PERIPHERAL = re.compile(
 # Such a name never makes a file a test. The file ranks lower only if tests are also its main users.
 _NAMED_FOR_TESTS = re.compile(r"test|mock|fake|stub", re.IGNORECASE)
 
+# On the JVM, `src/main/java/shop` and `src/test/kotlin/shop` are one package.
+_SOURCE_SET = re.compile(r"(?<![^/])src/\w+/(?:java|kotlin|scala)(?![^/])")
+
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9][-_]+[A-Za-z0-9]|[A-Z]{2}[a-z]")
 
 
@@ -221,7 +224,7 @@ def _tabulate_files(
         is_named_for_tests=np.array([bool(_NAMED_FOR_TESTS.search(path)) for path in paths], np.bool_),
         is_peripheral=np.array([bool(_PERIPHERAL.search(path)) for path in paths], np.bool_),
         is_header=np.array(list(map(is_header, written_in, paths)), np.bool_),
-        folder=_numbered(folders),
+        folder=_numbered(_SOURCE_SET.sub("", folder) for folder in folders),
         module=np.array([number[word] for word in modules], np.int32),
         package=np.array([number[word] for word in packages], np.int32),
         family=_numbered(language.family for language in written_in),

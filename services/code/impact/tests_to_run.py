@@ -21,7 +21,7 @@ from elbowroom.services.code.impact.signals import (
 
 # A test's odds are the product of (signal + floor) ** exponent over the signals. The exponents were fitted to
 # which tests real commits changed, in the repositories that tests/benchmarks/code_tests.py names.
-# The first three overlap, so their total was shared out among them.
+# The first three overlap, so their total was shared out, and history was lowered to where recall peaks.
 _FLOORS_AND_EXPONENTS = {
     "uses": (1, 0.1),
     "may_use": (1, 0.2),
@@ -30,7 +30,7 @@ _FLOORS_AND_EXPONENTS = {
     "name_words": (0.2, 0.9),
     "symbol_words": (0.2, 0.65),
     "folder_words": (0.2, 0.3),
-    "changed_together": (0.05, 0.95),
+    "changed_together": (0.05, 0.6),
     "churn": (0.03, 0.4),
     "rare_words": (0.1, 0.75),
     "is_runnable": (0.2, 0.3),

@@ -72,6 +72,9 @@ def list_symbols(
         first = lines.at(definition.start)
         length = lines.at(definition.end - 1) - first + 1
         start = definition.end if kind is _FIELD else lines.preamble_start(definition)
+        if kind is not _FIELD and definition.prefixes:  # The type in Java's `Tax TAX = …` is the constant's.
+            prefix_start, prefix_end = definition.prefixes[-1]
+            start = min(start, prefix_start) if source[prefix_end : definition.start] == b" " else start
         preamble_line = first if kind is _FIELD else lines.at(start)
         is_block = kind is _TEST_BLOCK
         number = numbers.setdefault((definition.owner, line, definition.start * is_block), len(numbers))

@@ -119,6 +119,16 @@ def test_rusts_namesakes_are_told_apart(seed, source):
     assert callers(files, seed) == ["run"]
 
 
+def test_a_java_test_shares_the_package_of_the_code_that_it_tests():
+    files = {
+        "src/main/java/shop/Tax.java": "class Tax {}",
+        "src/main/java/old/Rules.java": "class Rules { class Tax {} }",
+        "src/test/java/shop/TaxTest.java": "class TaxTest { static final Tax TAX = null; }",
+    }
+    assert callers(files, "Tax.java") == ["TAX"]
+    assert callers(files, "Rules.Tax") == []
+
+
 def test_a_librarys_method_is_no_callee():
     graph = index_of({"a.rs": TYPED[".rs"]}).graph
     assert names_where(graph, callees_of(graph, seeded(graph, "Cart.is_empty")) >= 0.3) == []
