@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from elbowroom.services.code.parse.definitions import find_definitions
 from elbowroom.services.code.parse.languages import by_extension, extension_of
+from elbowroom.services.code.parse.outline import SymbolKind
 
 CASES = 40
 SOURCE = (".py", ".ts", ".tsx", ".go", ".rs", ".java")
@@ -50,7 +51,7 @@ def draw_cases(clone, head="HEAD"):
 def definitions_in(path, source):
     """(owner, name), first line, last line and the line of the name, for each. Lines count from 1."""
     for each in find_definitions(by_extension()[extension_of(path)].key, source)[0]:
-        if each.kind is not None:
+        if each.kind not in (None, SymbolKind.FIELD):  # A field's lines are its class's.
             offsets = (each.start, each.end, each.name_span[0])
             yield (each.owner, each.name), *(source.count(b"\n", 0, offset) + 1 for offset in offsets)
 

@@ -319,10 +319,9 @@ def _by_link(graph: Linked, sought: _Sought) -> _Found:
         ~sought.is_member[row] & ~sought.is_called[row] & graph.files.dot_reads_field[sought.file[row]]
     )
     is_doubtful |= is_named_only & is_plain & (symbols.kind[symbol] == SymbolKind.FUNCTION)
-    # With nothing to show for it, a bare name is not another class's member.
-    is_doubtful |= (
-        is_guess & ~is_free & ~sought.is_member[row] & graph.files.dot_reads_field[sought.file[row]]
-    )
+    # In Rust and Java most receivers have a known type, and a file that uses a member names its class.
+    is_typed = (graph.files.dot_reads_field & graph.files.declares_types)[sought.file[row]]
+    is_doubtful |= is_guess & ~is_free & is_typed
     # The rules above have looked in the user's class and its bases, so this is a library's member.
     is_doubtful |= sought.qualifier[row] < NONE
     is_doubtful |= _lacks_import(graph, sought.where(row), symbol, is_guess)

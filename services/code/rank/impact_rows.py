@@ -22,7 +22,7 @@ from elbowroom.services.code.rank.rows import SIGNATURE_LENGTH, TOP_LEVEL, Secti
 # The map of a change names all its tests, and any other names one for so many tokens of its budget. A file's
 # map always fills that, so there each test takes the place of a related file.
 _TOKENS_PER_TEST_OF_SYMBOL = 300
-_TOKENS_PER_TEST_OF_FILE = 500
+_TOKENS_PER_TEST_OF_FILE = 800
 
 
 def break_sections(graph: Graph, breaks: Breaks) -> list[Section]:
