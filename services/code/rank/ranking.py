@@ -38,7 +38,7 @@ _DECAY_GLOBALLY = 0.3
 
 # Around a seed, a file's further lines count this much. More hides files that a change must touch, and less
 # makes the map a list of paths.
-_FURTHER_LINES = 0.65
+_FURTHER_LINES = 0.55
 
 # A seeded file's count this much again, since an outline lists them all.
 _MORE_OF_SEED_FILE = 0.1
