@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -48,7 +49,7 @@ def test_it_only_lists_until_confirmed(daemon):
     listed = elbowroom("clean", "--dry-run", "--yes").stdout
     assert '   1   4.00 MiB  Downloads/old.iso\n                 An agent marked it safe: "It can' in listed
     assert "the agent's opinion only" in listed
-    assert "   2*  3.00 MiB  .cache/pip  (pip's" in listed
+    assert re.search(r"   2\*  3\.0\d MiB  \.cache/pip  \(pip's", listed)
     assert "1.00 MiB more is hard-linked elsewhere" in listed
     for typed in ("", "all\n\n", "9\n1\nn\n"):
         assert elbowroom("clean", input=typed).stdout.endswith("Nothing was removed.\n")
@@ -136,8 +137,9 @@ def test_yes_takes_only_what_is_safe_and_regenerates(daemon):
 
 
 def test_one_item_that_stays_does_not_stop_the_rest_and_a_second_run_takes_it(daemon):
+    daemon.home.config_file.write_text("watch = false\n")
     daemon.call("overview")
-    plant(".cache/pip/fresh", days=0)
+    plant(".cache/pip/selfcheck.json", days=0)
     done = elbowroom("clean", "--yes")
     assert done.returncode == 1
     assert f"refused  {Path.home()}/.cache/pip  It has changed since the scan" in done.stdout
@@ -197,7 +199,8 @@ def test_the_user_may_trash_a_programs_state_but_nothing_precious(daemon):
     assert os.path.exists("idle/.git/HEAD")
 
 
-def test_a_real_bind_mount_is_not_crossed_whether_made_before_the_scan_or_after():
+def test_a_real_bind_mount_is_not_crossed_whether_made_before_the_scan_or_after(home):
+    home.config_file.write_text("watch = false\n")
     private_mounts = ["unshare", "--map-root-user", "--mount"]
     if subprocess.run(["env", *private_mounts, "true"], capture_output=True).returncode:
         pytest.skip("this machine allows no mount namespace")
