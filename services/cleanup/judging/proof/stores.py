@@ -45,7 +45,9 @@ def registry_metadata_files(folder: Folder) -> Iterator[str]:
     """Yields pnpm's copies of a registry's answers, each of which names the package that it is filed by."""
     for name in folder.files:
         package = re.fullmatch(r"(.+)\.jsonl?", name)
-        if package and f'"name":"{package[1]}"' in folder.text(name):
+        text = folder.text(name).rstrip() if package else ""
+        is_whole = text.startswith(("{", "pnpm-meta")) and text.endswith("}")
+        if package and is_whole and f'"name":"{package[1]}"' in text:
             yield name
 
 
