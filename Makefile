@@ -1,7 +1,7 @@
 PYTHON := .venv/bin/python
 NATIVE := $(wildcard native/*/*.c native/*/*.h)
 
-BENCHMARKS := scan accounting queries load history cleanup freeing duplicates marks page browse code tabs binary
+BENCHMARKS := scan accounting queries live load history cleanup freeing duplicates marks page browse code tabs binary
 BESIDE_AIDER = $(if $(AIDER),--aider $(AIDER))
 
 .PHONY: run test lint bench docs ranks packages extension binary bundle
