@@ -72,6 +72,8 @@ def typescript(annotation):
         return " | ".join(f'"{choice}"' for choice in inner)
     if origin in (dict, Mapping):
         return f"Record<{typescript(inner[0])}, {typescript(inner[1])}>"
+    if origin is tuple and ... not in inner:
+        return f"[{', '.join(map(typescript, inner))}]"
     if origin:
         return f"Array<{typescript(inner[0])}>"
     return annotation.__name__ if attrs.has(annotation) else _SCALARS[annotation]

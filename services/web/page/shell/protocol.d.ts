@@ -50,7 +50,7 @@ declare namespace View {
   type Skipped = { count: number; paths: Array<string>; meaning: string };
   type SmallFileRows = { rows: Array<Row>; more: Remainder; complete: boolean };
   type Statement = { headline: string; notes: Array<string>; lines: Array<Line>; action: string | null };
-  type TabBoard = { by: "domain" | "duplicate" | "verdict"; browsers: Array<string>; caveats: Array<string>; total: number; matched: number; domains: number; verdicts: Record<string, number>; extras: Array<number>; extras_spared: Record<string, number>; extras_closing: CloseQuestion | null; safe: Array<number>; safe_spared: Record<string, number>; safe_closing: CloseQuestion | null; safe_because: Array<Array<string>>; sections: Array<TabSection>; more: number };
+  type TabBoard = { by: "domain" | "duplicate" | "verdict"; browsers: Array<string>; caveats: Array<string>; total: number; matched: number; domains: number; verdicts: Record<string, number>; extras: Array<number>; extras_spared: Record<string, number>; extras_closing: CloseQuestion | null; safe: Array<number>; safe_spared: Record<string, number>; safe_closing: CloseQuestion | null; safe_because: Array<[string, number]>; sections: Array<TabSection>; more: number };
   type TabClipped = { path: string; shortfall: string; is_new: boolean; text: string };
   type TabMark = { verdict: "safe" | "review" | "keep"; reason: string; author: "agent" | "user" };
   type TabRow = { id: number; browser: string; title: string; url: string; last_active: number | null; flags: Array<string>; hidden_site: string | null; group: string | null; mark: TabMark | null; extra: boolean; closing: CloseQuestion | null };
