@@ -5,6 +5,8 @@ import os
 import posixpath
 import time
 from collections.abc import Collection, Iterator
+from functools import partial
+from itertools import islice
 
 import anyio
 from attrs import evolve
@@ -12,6 +14,8 @@ from attrs import evolve
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import Scan, ScanFolder
 from elbowroom.protocol.paths import contains_path, lineage
+from elbowroom.services.cleanup.finding.ancestry import notable_in
+from elbowroom.services.cleanup.finding.inspection import catalogue_of
 from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.cleanup.judging.facts import Facts
 from elbowroom.services.cleanup.judging.judge import judge
@@ -55,8 +59,11 @@ class LastCheck:
         self._nearby: Scan | None = None
         self._usage, self._usage_expires = Usage(), -math.inf
         self._launching: list[str] = []
-        self._seen_above: dict[str, float] = {}
-        """When each folder above a project was last read, by a scan that found nothing wrong in it."""
+        self._notable: Collection[str] = ()
+        self._seen_above: dict[str, list[str]] = {}
+        """The notable names in each folder above a project, when a scan last found nothing wrong in it."""
+        self._reading_above: dict[str, list[str]] = {}
+        """The same, just before the scan that is under way."""
 
     async def require_as_shown(self, item: PlanItem) -> None:
         """Refuses unless the item is the one that was shown, and nothing new speaks against removing it."""
@@ -66,7 +73,8 @@ class LastCheck:
             self._whole = await anyio.to_thread.run_sync(self._begin, scan)
         whole, nearby = self._whole, None
         if scope := await anyio.to_thread.run_sync(self._compare, item, whole.scan):
-            nearby = self._nearby = await self._read_again(scope, self._nearby)
+            earlier = None if self._reading_above else self._nearby
+            nearby = self._nearby = await self._read_again(scope, earlier)
         # Marks and processes come last, since the steps above can take a minute.
         marks = await current_marks(whole.scan, self._mesh, about=item.path)
         if item.project:  # A link into the item counts unless it lies in a target that is starred too.
@@ -82,7 +90,7 @@ class LastCheck:
         examiner.proofs.gather(
             filter(None, (examiner.findings.at(scan.tree, place).target for place in places))
         )
-        self._launching = launching_folders()
+        self._launching, self._notable = launching_folders(), catalogue_of(scan).notable
         return examiner
 
     def _compare(self, item: PlanItem, whole: Scan) -> str | None:
@@ -91,6 +99,7 @@ class LastCheck:
         if item.judgement.obstacle:
             raise Refusal(item.judgement.obstacle)
         removal.check_unchanged(self._root, item.path, item.contents)
+        self._reading_above = {}
         if item.project is None:
             return item.path if item.contents.totals.folders else posixpath.dirname(item.path)
         if not contains_path(self._root, item.project):
@@ -100,10 +109,15 @@ class LastCheck:
     def _is_as_scanned(self, project: str, item: str, scanned: float) -> bool:
         """Says whether nothing that bears on an item has changed, in or around its project, since a scan."""
         try:
-            for folder in (*lineage(project), *self._launching):
-                seen = self._seen_above.get(folder, scanned) if folder != project else scanned
-                if os.path.lexists(folder) and os.stat(folder).st_ctime >= seen - _COARSEST_CLOCK:
-                    return False
+            for folder in filter(partial(_has_changed, since=scanned), islice(lineage(project), 1, None)):
+                # A home or a temporary folder changes all the time, but a scan sees only these names in it.
+                names = notable_in(folder, self._notable)
+                if ".git" in names or names != self._seen_above.get(folder):
+                    self._reading_above[folder] = names
+            if self._reading_above or any(
+                _has_changed(each, scanned) for each in (project, *self._launching)
+            ):
+                return False
             for number, entry in enumerate(_entries_beside(project, item)):
                 is_worktree = entry.name == ".git" and not entry.is_dir(follow_symlinks=False)
                 changed = entry.stat(follow_symlinks=False).st_ctime
@@ -144,15 +158,17 @@ class LastCheck:
         for facts in readings:
             if why := judge(facts).objection(item.judgement):
                 raise Refusal(why)
-        if nearby and item.project:
-            above = (each for each in lineage(item.project) if not os.path.lexists(f"{each}/.git"))
-            self._seen_above |= dict.fromkeys(above, nearby.started)
+        self._seen_above |= self._reading_above
 
     def _facts(self, item: PlanItem, examiner: Examiner) -> Facts:
         place = examiner.scan.tree.find(item.path)
         if place is None or Totals.of(examiner.scan.tree, place) != item.contents.totals:
             raise removal.Changed(removal.OTHER_FILES)
         return evolve(Listing(examiner, self._unfinished).item(place).facts, spare=item.judgement.spare)
+
+
+def _has_changed(folder: str, since: float) -> bool:
+    return os.path.exists(folder) and os.stat(folder).st_ctime >= since - _COARSEST_CLOCK
 
 
 def _entries_beside(project: str, item: str) -> Iterator[os.DirEntry[str]]:

@@ -55,6 +55,13 @@ class _RootState:
     scans: set[float] = Factory(set)
     """The dates of the scans in which moved keeps have been sought."""
 
+    def serves(self, scan: Scan | None) -> bool:
+        """Says whether `placed` will do for a request, if the store has not changed."""
+        if self.placed is None:
+            return False
+        is_recent = time.monotonic() < self.expires and (scan is None or scan.dated in self.scans)
+        return not self.placed or (len(self.placed) > _FEW_MARKS and is_recent)
+
 
 class Verdicts(Actor):
     """Stores marks, and answers with those that are in force under a root."""
@@ -156,21 +163,13 @@ class Verdicts(Actor):
         if len(self._roots) > _MOST_ROOTS:
             del self._roots[next(iter(self._roots))]
         scan = scan if scan and local and scan.tree.root == root else None
-        if (
-            state.placed
-            and len(state.placed) > _FEW_MARKS
-            and time.monotonic() < state.expires
-            and (scan is None or scan.changed in state.scans)
-            and state.revision == await self._database.run(store.revision)
-        ):
+        if state.serves(scan) and state.revision == await self._database.run(store.revision):
+            assert state.placed is not None
             return state.placed
 
         began = time.monotonic()
         rows, state.revision = await self._database.run(store.relevant_to, root, local)
-        if not rows:
-            state.placed = None
-            return await run_sync(PlacedMarks, root, local, rows)
-        if local and (updates := await run_sync(state.follower.updates, rows, scan)):
+        if local and rows and (updates := await run_sync(state.follower.updates, rows, scan)):
             rows += updates
             try:
                 state.revision = await self._database.run(store.replace, [], updates)
@@ -188,7 +187,7 @@ class Verdicts(Actor):
         if not (old or new):
             return
         revision, state = await self._database.run(store.replace, old, new), self._roots[root]
-        if state.placed:
+        if state.placed is not None:
             await run_sync(state.placed.update, old, [each for each in new if each.root == root])
             state.revision = revision
         for each in (*old, *new):

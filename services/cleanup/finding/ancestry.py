@@ -5,7 +5,7 @@ What a folder is depends on what is around it: a scan of `node_modules/uuid` is 
 
 import os
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -31,12 +31,10 @@ class Ancestry(NamedTuple):
         walk = scan.tree.walk
         names = [name for name in scan.tree.root.split("/") if name]
         depth = len(names)
-        patterns = (".*".join(map(re.escape, name.split("*"))) for name in notable if is_pattern(name))
-        fits_pattern = re.compile("|".join(patterns), re.DOTALL).fullmatch
         seen = [
             (level, os.fsencode(name))
             for level in range(depth if scan.local else 0)
-            for name in _present("/" + "/".join(names[:level]), notable, fits_pattern)
+            for name in notable_in("/" + "/".join(names[:level]), notable)
             if name != names[level]
         ]
 
@@ -69,8 +67,10 @@ class Ancestry(NamedTuple):
         return Place(place.folder - self.folders_above, file)
 
 
-def _present(folder: str, notable: Collection[str], fits_pattern: Callable[[str], object]) -> list[str]:
+def notable_in(folder: str, notable: Collection[str]) -> list[str]:
     """Lists the names in a folder that are notable or fit a notable pattern, in a walk's order."""
+    patterns = (".*".join(map(re.escape, name.split("*"))) for name in notable if is_pattern(name))
+    fits_pattern = re.compile("|".join(patterns), re.DOTALL).fullmatch
     inside = os.path.join(folder, "")
     found = {name for name in notable if os.access(inside + name, os.F_OK)}
     with suppress(OSError):
