@@ -354,7 +354,8 @@ def _first_matching(*rules: tuple[Mask, _Evidence]) -> Numbers:
 def _bucket(files: Files, file: Numbers, word: Numbers, is_field: Mask | bool, is_test: Mask) -> Numbers:
     """Returns a sort key that groups definitions by word and language family, with fields and tests apart."""
     families = int(files.family.max(initial=0)) + 1
-    return (word.astype(np.int64) * families + files.family[file]) * 4 + is_field * 2 + is_test
+    bucket: Numbers = (word.astype(np.int64) * families + files.family[file]) * 4 + is_field * 2 + is_test
+    return bucket
 
 
 def _key(words: Words, file: Numbers, word: Numbers) -> Numbers:

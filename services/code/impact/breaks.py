@@ -77,7 +77,7 @@ def _with_lost_symbols(
     graph: Graph, before: Mapping[str, Outline], differences: Sequence[Difference]
 ) -> tuple[Graph, Numbers]:
     """Returns a graph that also has the symbols which are gone, and the symbol there for each difference."""
-    lost = defaultdict(list)
+    lost: dict[str, list[Declared]] = defaultdict(list)
     places = []
     for fate, old, new in differences:
         if new and fate is Fate.REDECLARED:

@@ -98,7 +98,7 @@ def uses_in_tests(graph: Graph, uses: Numbers) -> tuple[Numbers, Numbers]:
 
 
 def _is_large(usage: Usage) -> bool:
-    return np.count_nonzero(usage.chosen) > _MOST_SYMBOLS
+    return int(np.count_nonzero(usage.chosen)) > _MOST_SYMBOLS
 
 
 def _in_tests(graph: Graph, uses: Numbers) -> Weights:
