@@ -191,7 +191,12 @@ class KnownCopies:
     def _is_lasting(self, path: str) -> bool:
         """Says whether a path is there and was all scanned, outside any cache or Trash."""
         place = self.standings.place(path)
-        if place is None or not os.path.lexists(path) or self.standings.is_passing(path):
+        if (
+            place is None
+            or os.path.islink(path)
+            or not os.path.exists(path)
+            or self.standings.is_passing(path)
+        ):
             return False
         kinds = self._tree.entries_of(place)["kind"]
         return not any(kind in kinds for kind in SKIPPED_KINDS)
