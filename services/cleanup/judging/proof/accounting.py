@@ -57,7 +57,8 @@ def account_for(target: str, rule: Disposable, caches: Mapping[str, Sequence[str
 
     def is_known(name: str, file: File) -> bool:
         path = f"{target}/{name}"
-        if in_layout(name) or (file.is_link and _stays_in(target, path)):
+        is_lock = not file.size and name.endswith((".lock", "-lock"))
+        if is_lock or in_layout(name) or (file.is_link and _stays_in(target, path)):
             return True
         return bool(written_once(name)) and not was_rewritten(path, file)
 

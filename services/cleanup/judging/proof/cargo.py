@@ -97,12 +97,9 @@ def _in_profile(files: Mapping[str, File], last_entry: float) -> Iterator[str]:
     twins = {(file.size, file.written) for file in built.values()}
     for name, file in files.items():
         plain = _BY_NAME.fullmatch(name)
-        if plain and _names(plain[2]) & crates and plain[1] != "deps/":
-            if (file.size, file.written) in twins or (
-                plain[3] == ".d" and not file.later_than(latest, slack=1)
-            ):
-                yield name
-        elif re.fullmatch(r"\.cargo(-\w+)?-lock", name) and not file.size:
+        if not plain or plain[1] == "deps/" or not _names(plain[2]) & crates:
+            continue
+        if (file.size, file.written) in twins or (plain[3] == ".d" and not file.later_than(latest, slack=1)):
             yield name
 
 

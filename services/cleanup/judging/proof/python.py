@@ -105,8 +105,5 @@ def _when_made(folder: Folder) -> File | None:
 def _skeleton(folder: Folder, made: File) -> Iterator[str]:
     for name, file in folder.files.items():
         is_standard = any(pattern.fullmatch(name) for pattern in (_ACTIVATOR, _SKELETON, _INTERPRETER))
-        if (is_standard and (file.is_link or not file.later_than(made, _SAME_RUN))) or (name, file.size) == (
-            ".lock",
-            0,
-        ):
+        if is_standard and (file.is_link or not file.later_than(made, _SAME_RUN)):
             yield name
