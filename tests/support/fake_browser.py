@@ -197,8 +197,8 @@ def linked(home, browser):
 
     def serve():
         with suppress(ConnectionClosed):
-            for request in link:
-                if reply := browser.answer(json.loads(request)):
+            for request in map(json.loads, link):
+                if request.get("type") != "refused" and (reply := browser.answer(request)):
                     link.send(json.dumps(reply))
 
     with open_link(loopback.port) as link:
