@@ -468,6 +468,11 @@ class Sequence:
         origin = self.disk.trash[self.trash_names[entry]].origin
         root = self.random.choice([root for root in ROOTS if holds(root, origin)])
         arguments = self.random.choice(({"ids": [entry]}, {"ids": [entry]}, {}))
+        parent = self.disk.entries.get(os.path.dirname(origin))
+        is_free = origin not in self.disk.entries and parent and parent.is_folder
+        if arguments and is_free and not self.counts["restore refused"]:  # Chance seldom takes its place.
+            os.mkdir(absolute(origin))
+            self.accept(Disk.read())
         before = self.disk
         _, restored = self.take_from_trash("restore", root, arguments, "restored")
         after = Disk.read()
@@ -481,7 +486,6 @@ class Sequence:
         parents = {str(parent) for each in restored for parent in Path(each.origin).parents} - expected.keys()
         found = {path: entry for path, entry in after.entries.items() if path not in parents}
         assert found == expected, "The restore is not exact."
-        parent = before.entries.get(os.path.dirname(origin))
         if arguments and origin not in before.entries and parent and parent.is_folder:
             assert restored, "Nothing stood in the way, yet it was not restored."
         self.counts["restore refused"] += not restored
