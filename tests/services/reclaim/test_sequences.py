@@ -184,9 +184,9 @@ class Sequence:
     def contest(self):
         """One agent keeps an item, and the other tries to lift that, on the item and above it."""
         review, starred = self.fresh_review()
-        if not starred:
+        if not (choices := starred or sorted(review.items)):
             return
-        item, (keeper, rival) = self.random.choice(starred), self.agent_names()
+        item, (keeper, rival) = self.random.choice(choices), self.agent_names()
         kept = self.random.choice((item, os.path.dirname(item)))
         if self.set_mark(review.root, kept, keeper, "keep"):
             for path in (kept, item):
@@ -438,6 +438,8 @@ class Sequence:
             self.last_copies.add(content_of(left[0]))
             self.trashed_copies |= self.trash_names.keys() - known
             self.counts["copy removed"] += 1
+            if not self.counts["last copy refused"]:  # A restore may come before chance does.
+                self.chase_copy()
 
     def chase_copy(self):
         """Someone marks a last copy or its folder safe, and the user picks it, or deletes it by hand."""
