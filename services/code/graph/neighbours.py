@@ -21,6 +21,7 @@ from elbowroom.services.code.graph.tables import (
     redeclarations,
     totals,
 )
+from elbowroom.services.code.parse.languages import languages
 from elbowroom.services.code.parse.outline import NONE, SELF, SymbolKind, UseForm
 
 # A large file or a folder has names such as `get`, which all code uses. Past this many uses, only those that
@@ -93,6 +94,11 @@ class Usage:
     @cached_property
     def _meant(self) -> tuple[Numbers, Weights]:
         """The uses that may refer to a chosen symbol, and the confidence that each does."""
+        uses, confidence = zip(self._by_name, _constructions(self.graph, self.chosen), strict=True)
+        return np.concatenate(uses), np.concatenate(confidence)
+
+    @cached_property
+    def _by_name(self) -> tuple[Numbers, Weights]:
         if not len(self._uses):
             return self._uses, np.zeros(0)
         references = self._references
@@ -132,6 +138,29 @@ def uses_of_words(graph: Graph, words: Numbers, unless: UseForm) -> Numbers:
     uses = np.flatnonzero(is_wanted.take(graph.mentions.word).take(graph.mentions.of_use))
     kept: Numbers = uses[~has_form(graph.forms[uses], unless)]
     return kept
+
+
+def _constructions(graph: Graph, chosen: Mask) -> tuple[Numbers, Weights]:
+    """Returns the calls of a class that run a chosen constructor, which they do not name."""
+    symbols, classes, number = graph.symbols, graph.classes, graph.words.number
+    names = [number[name] for each in languages().values() for name in each.constructors if name in number]
+    rows = np.flatnonzero(chosen)
+    rows = rows[np.isin(symbols.word[rows], names) & (symbols.owner[rows] != NONE)]
+    written_in = {row: languages()[graph.outlines[graph.path_of(row)].language] for row in rows.tolist()}
+    if not (own := [row for row in rows if next(graph.names_of([row])) in written_in[row].constructors]):
+        return rows[:0], np.zeros(0)
+    rows = np.array(own)
+    heirs = np.append(classes.of_member[rows], classes.descendants(classes.of_member[rows]))
+    built = []
+    for word in np.unique(symbols.word[rows]):
+        heir, constructor = classes.look_up(heirs, np.full(len(heirs), word))
+        built += heirs[heir[chosen[constructor]]].tolist()
+    uses, confidence = Usage(graph, np.isin(classes.named, built))._by_name
+    is_call = has_form(graph.forms[uses], UseForm.CALLED)
+    for method in {each.new_method for each in written_in.values()} - {""}:
+        calls = uses_of_words(graph, np.array([number.get(method, NONE)]), UseForm.IMPORTED)
+        is_call &= np.isin(uses, receivers_of(graph.linked, calls))
+    return uses[is_call], confidence[is_call]
 
 
 def _fits(graph: Graph, chosen: Mask, uses: Numbers) -> Mask:

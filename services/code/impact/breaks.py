@@ -12,23 +12,26 @@ import numpy as np
 
 from elbowroom.services.code.files.changes import Changes
 from elbowroom.services.code.graph.details import files_of, lines_of, words_of
+from elbowroom.services.code.graph.implementations import implementations_of
 from elbowroom.services.code.graph.neighbours import Usage, uses_of_words
 from elbowroom.services.code.graph.references import CONFIDENT, resolve_uses
 from elbowroom.services.code.graph.symbols import Graph, build_graph
-from elbowroom.services.code.graph.tables import Mask, Numbers, has_form
+from elbowroom.services.code.graph.tables import Mask, Numbers, flags_for, has_form
 from elbowroom.services.code.impact.differences import Declared, Difference, Fate, find_differences
 from elbowroom.services.code.index import Index
-from elbowroom.services.code.parse.outline import NONE, SYMBOL_COLUMNS, Outline, UseForm
+from elbowroom.services.code.parse.languages import languages
+from elbowroom.services.code.parse.outline import NONE, SYMBOL_COLUMNS, Outline, SymbolKind, UseForm
 
 
 class Place(NamedTuple):
-    """A symbol that uses an altered one, or a file's top level."""
+    """A symbol that uses or overrides an altered one, or a file's top level."""
 
     is_doubtful: bool
     file: int
     symbol: int  # `NONE` at the top level.
     name: str  # Of what it uses.
     lines: list[int]
+    verb: str = "uses"
 
 
 class Breaks(NamedTuple):
@@ -53,18 +56,18 @@ def find_breaks(index: Index, changes: Changes, excluded: Mask) -> Breaks:
     restored, symbols = _with_lost_symbols(graph, before, differences)
     number = {path: file for file, path in enumerate(graph.paths)}
     places = []
-    for (file, user, word, is_doubtful), uses in _uses_by_place(restored, symbols, differences).items():
-        present = number[restored.paths[file]]
-        if not excluded[present]:
-            symbol = (
-                user
-                if user == NONE
-                else user - restored.files.first_symbol[file] + graph.files.first_symbol[present]
-            )
-            lines = lines_of(restored.linked, np.array(uses))
-            places.append(Place(is_doubtful, present, int(symbol), restored.words.spellings[word], lines))
-    names = {place.name for place in places}
-    is_used = np.array([restored.words.spellings[word] in names for word in restored.symbols.word[symbols]])
+    using = list(_using(restored, symbols, differences))
+    listed = {(place.symbol, place.name) for place in using if not place.is_doubtful}
+    overrides = (each for each in _overrides(restored, symbols) if (each.symbol, each.name) not in listed)
+    for place in (*using, *overrides):
+        file = number[restored.paths[place.file]]
+        shift = int(graph.files.first_symbol[file] - restored.files.first_symbol[place.file])
+        if not excluded[file]:
+            places.append(place._replace(file=file, symbol=place.symbol + shift * (place.symbol != NONE)))
+    names = {restored.words.number[place.name] for place in places}
+    # A constructor is used by its class's name.
+    is_used = np.isin(restored.symbols.word[symbols], [*names])
+    is_used |= np.isin(restored.symbols.owner[symbols], [*names])
     order = np.argsort(~is_used, kind="stable")
     order = order[(is_used | ~restored.symbols.is_test[symbols])[order]]
     places.sort(
@@ -115,10 +118,8 @@ def _extended(outline: Outline, old: Outline, symbols: Sequence[Declared]) -> Ou
     )
 
 
-def _uses_by_place(
-    graph: Graph, symbols: Numbers, differences: Sequence[Difference]
-) -> dict[tuple[int, int, int, bool], list[int]]:
-    """Groups the uses of `symbols` by their file, user and word, and by whether they are only possible."""
+def _using(graph: Graph, symbols: Numbers, differences: Sequence[Difference]) -> Iterator[Place]:
+    """Yields the places that use any of `symbols`, of which there is one for each difference."""
     fates = np.array([difference.fate for difference in differences])
     is_lost = fates != Fate.REDECLARED
     # Calls of an override that is gone reach the method that it overrode.
@@ -140,7 +141,21 @@ def _uses_by_place(
     for use, file, user, word in _described(graph, possible):
         if (file, user, word, False) not in places:
             places[file, user, word, True].append(use)
-    return places
+    for (file, user, word, is_doubtful), uses in places.items():
+        lines = lines_of(graph.linked, np.array(uses))
+        yield Place(is_doubtful, file, user, graph.words.spellings[word], lines)
+
+
+def _overrides(graph: Graph, symbols: Numbers) -> Iterator[Place]:
+    """Yields the methods that override any of `symbols`, and were not altered with them."""
+    methods = symbols[graph.symbols.kind[symbols] == SymbolKind.FUNCTION]
+    count = len(graph.symbols.word)
+    for row in np.flatnonzero(implementations_of(graph, flags_for(methods, count)[:count])).tolist():
+        name = graph.words.spellings[graph.symbols.word[row]]
+        # A constructor need not match its base's, but it may call it.
+        is_doubtful = name in languages()[graph.outlines[graph.path_of(row)].language].constructors
+        if row not in symbols:
+            yield Place(is_doubtful, int(graph.symbols.file[row]), row, name, [], "overrides")
 
 
 def _imports_of(graph: Graph, symbols: Numbers) -> Numbers:

@@ -17,9 +17,8 @@ Other patterns mark stretches of the source.
 
     @comment @string            Text in which no word is a use. Every other word is one.
     @code                       Code inside a `@string`.
-    @literal                    A string that is a type or a name, and so may be shown.
+    @literal                    A string that is a type or a name, such as a module's, and so may be kept.
     @annotation                 A decorator or an attribute. It is in no signature, and its words are uses.
-    @macro                      Code that the grammar leaves whole, with C's comments and strings in it.
     @local                      A block whose definitions are not listed.
     @import @test               An import; test code inside a product's file.
     @base                       A type that the enclosing type or scope derives from.
@@ -61,7 +60,7 @@ _KINDS = {
     "suite": SymbolKind.TEST_BLOCK,
     "scope": None,
 }
-_SPANS = {"comment", "string", "literal", "code", "local", "import", "test", "annotation", "macro", "base"}
+_SPANS = {"comment", "string", "literal", "code", "local", "import", "test", "annotation", "base"}
 
 # Looking up an enum's member takes as long as a call.
 _FIELD, _TEST_BLOCK = SymbolKind.FIELD, SymbolKind.TEST_BLOCK
@@ -153,7 +152,7 @@ def _sort_matches(matches: list[tuple[int, _Captures]], spans: dict[str, list[Sp
 def _compiled(key: str) -> tuple[tree_sitter.Parser, tree_sitter.Query]:
     language = languages()[key]
     grammar = tree_sitter.Language(resolve_name(language.grammar)())
-    return tree_sitter.Parser(grammar), tree_sitter.Query(grammar, language.query)
+    return tree_sitter.Parser(grammar), tree_sitter.Query(grammar, language.query + language.own_query)
 
 
 def _parse_around_bodies(

@@ -23,7 +23,7 @@ _NOT_A_NAME = re.compile(r"://|\w@\w|(?=[A-Za-z]{0,15}\d)[A-Za-z\d]{16}|[A-Za-z]
 _INDENT = re.compile(r"[ \t]*+")
 _STRING = r'"(?:[^"\\\n]|\\.)*+"' r"|'(?:[^'\\\n]|\\.)*+'"
 _BLOCK_COMMENT = r"/\*[\s\S]*?(?:\*/|\Z)"
-_LONG_STRING = r'"""[\s\S]*?(?:"""|\Z)' r"|'''[\s\S]*?(?:'''|\Z)"
+_LONG_STRING = r'"""(?:[^\\]|\\[\s\S]?)*?(?:"""|\Z)' r"|'''[\s\S]*?(?:'''|\Z)"
 
 _JSON = re.compile(
     rf"(?P<key>{_STRING}|[\w$]++)\s*+:|{_STRING}|[\"'].*|[\w$]++|//.*|{_BLOCK_COMMENT}"
@@ -43,14 +43,20 @@ _INI = re.compile(
     r"^\[(?P<table>[\w .:-]+)\][ \t]*$|^(?:(?P<key>[A-Za-z_][\w.-]*+)(?: +[=:]|[=:][^=/\n]))?(?:.*\\\n)*.*",
     re.MULTILINE,
 )
+_MARKUP_COMMENT = r"<!--[\s\S]*?(?:-->|\Z)"
+_ATTRIBUTES = r"""(?P<attributes>(?:="[^"]*+"|='[^']*+'|[^<>])*+)(?P<closed>>)?"""
 _XML = re.compile(
-    r"<!--[\s\S]*?(?:-->|\Z)|<!\[CDATA\[[\s\S]*?(?:\]\]>|\Z)|(?P<close></[\w:.-]+>)"
-    r"|<(?P<tag>[\w:.-]++)(?P<attributes>[^<>]*+)>"
+    rf"{_MARKUP_COMMENT}|<!\[CDATA\[[\s\S]*?(?:\]\]>|\Z)|(?P<close></[\w:.-]+>)"
+    rf"|<(?P<tag>[\w:.-]++){_ATTRIBUTES}"
 )
-_IDENTIFYING = re.compile(r"""[\s:](?:id|name|key)=["']([\w.:-]+)["']""", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""([\w:.-]++)(?:=(?:"([^"]*+)"|'([^']*+)'))?""")
+
+# Elsewhere, as in `<map key="…">`, a key is a credential.
+_KEYED_ELEMENTS = ("add", "entry")
 _TEMPLATE = re.compile(
     r"""\{[%{]-? *(?:(?P<block>(?:block|macro|define) +"?[\w.-]+)|(?P<close>end(?:block|macro)))"""
-    r"|<!--[\s\S]*?(?:-->|\Z)|<(?P<tag>[a-zA-Z][\w.-]*+)(?P<attributes>[^<>]*+)>"
+    rf"|{_MARKUP_COMMENT}|<(?P<tag>(?P<script>(?i:script|style)\b(?!-))|[a-zA-Z][\w.-]*+){_ATTRIBUTES}"
+    r"(?(script)[\s\S]*?(?:</(?P=script)|\Z))"
 )
 _BLOCKS = re.compile(
     rf"{_LONG_STRING}|{_BLOCK_COMMENT}|(?<!:)//.*|<<-?(?P<word>\w+)\n[\s\S]*?(?:^[ \t]*+(?P=word)$|\Z)"
@@ -65,18 +71,26 @@ _SQL = re.compile(
     rf"--.*|{_BLOCK_COMMENT}|'(?:[^'\\]|\\[\s\S])*+'?|(?P<close>;)"
     r"|\b(?:(?:create|alter|drop)(?:\s+\w+){0,3}?\s+(?P<kind>table|view|index|function|procedure|trigger|type)"
     r"(?:\s+if(?:\s+not)?\s+exists|\s+only|\s+concurrently)*|(?P<verb>insert\s+into|update|delete\s+from))"
-    r"""\s+(?P<name>[\w."`\[\]]+)|"[^"]*+"?|\$\$[\s\S]*?(?:\$\$|\Z)""",
+    r"""\s+(?P<name>[\w."`\[\]]+)|"[^"]*+"?|(?P<quote>\$\w*+\$)[\s\S]*?(?:(?P=quote)|\Z)"""
+    r"|\bfrom stdin;[\s\S]*?(?:\n\\\.|\Z)",
     re.IGNORECASE,
 )
 _MARKDOWN = re.compile(
-    r"\A---\n[\s\S]*?\n---$|^[ \t]*+(?P<fence>```++|~~~++|----$)[\s\S]*?(?:^[ \t]*+(?P=fence)|\Z)"
-    r"|^(?P<level>#{1,6}|={1,6}) +(?P<heading>.+)|^(?P<underlined>\w.*)\n(?P<rule>===+|---+)$",
+    rf"\A\s*+(?P<matter>---|\+\+\+)\n[\s\S]*?\n(?P=matter)$|^{_MARKUP_COMMENT}|^<pre\b[\s\S]*?(?:</pre>|\Z)"
+    r"|^[ \t]*+(?P<fence>```++|~~~++|----$)[\s\S]*?(?:^[ \t]*+(?P=fence)|\Z)"
+    r"|^(?P<level>#{1,6}|={1,6}) +(?P<heading>.+)|^(?<![^\n]\n)(?P<underlined>\w.*)\n(?P<rule>===+|---+)$",
     re.MULTILINE,
 )
 _HEADING_MARKUP = re.compile(r"(?:!\[[^\[\]]*+)?\]\([^()]*+\)|\{#[\w-]++\}|\[")
 _UNDERLINED = re.compile(r"^(?P<heading>\S.*+)\n(?P<rule>[=~^\"*#+-])(?P=rule){2,}$", re.MULTILINE)
-_MAKE = re.compile(r"^(?:(?P<key>[\w./%-]++)[ \t]*[:?+]?[:=])?(?:.*\\\n)*.*", re.MULTILINE)
-_DOCKER = re.compile(r"^(?:(?P<key>(?:ENV|ARG) +\w+(?=[= ]|$)|[A-Z]{3,11}(?= )))?(?:.*\\\n)*.*", re.MULTILINE)
+_MAKE = re.compile(
+    r"^define [\s\S]*?(?:^endef|\Z)|^(?:(?P<key>[\w./%-]++)[ \t]*[:?+]?[:=])?(?:.*\\\n)*.*", re.MULTILINE
+)
+_DOCKER = re.compile(
+    r"^(?P<key>(?:ENV|ARG) +\w+(?=[= ]|$)|(?:FROM|RUN|CMD|COPY|ADD|ENTRYPOINT|EXPOSE|HEALTHCHECK|LABEL"
+    r"|ONBUILD|SHELL|STOPSIGNAL|USER|VOLUME|WORKDIR)(?= ))?(?:.*\\\n)*.*",
+    re.MULTILINE,
+)
 
 
 class Entry(NamedTuple):
@@ -175,14 +189,19 @@ def _sectioned(pattern: re.Pattern[str]) -> Callable[[str], Iterator[_Mark]]:
 
 
 def _element(token: re.Match[str]) -> str:
-    identifier = _IDENTIFYING.search(token["attributes"])
-    return f"{token['tag']}#{identifier[1]}" if identifier else token["tag"]
+    """Returns an element's tag, with the attribute that names it."""
+    naming = ("id", "name", "key") if token["tag"] in _KEYED_ELEMENTS else ("id", "name")
+    for attribute, *quoted in _ATTRIBUTE.findall(token["attributes"]):
+        is_name = attribute == "x:Key" or attribute.rpartition(":")[2].lower() in naming
+        if is_name and re.fullmatch(r"[\w.:-]+", name := "".join(quoted)):
+            return f"{token['tag']}#{name}"
+    return token["tag"]
 
 
 def _xml(text: str) -> Iterator[_Mark]:
     depth = 0
     for token in _XML.finditer(text):
-        if token["tag"]:
+        if token["closed"]:
             yield _Mark(token.start(), depth, _element(token))
             depth += 1
         if token["close"] or (token["attributes"] or "").endswith("/"):
@@ -193,9 +212,9 @@ def _xml(text: str) -> Iterator[_Mark]:
 def _template(text: str) -> Iterator[_Mark]:
     """Tags need not balance in a template, so only its blocks hold others."""
     for token in _TEMPLATE.finditer(text):
-        if token["tag"]:
+        if token["closed"]:
             yield _Mark(token.start(), 1, _element(token))
-        elif token.lastgroup:
+        elif token["block"] or token["close"]:
             yield _Mark(token.end(), 0, (token["block"] or "").replace('"', ""))
 
 

@@ -7,6 +7,7 @@ is the innermost definition around it.
 import io
 import re
 from array import array
+from bisect import bisect_left
 from itertools import chain
 
 from elbowroom.services.code.parse.components import split_component
@@ -26,8 +27,11 @@ from elbowroom.services.code.parse.spans import ERASED, Span, erase
 _MINIFIED_LINE = 1000
 _MINIFIED_SIZE = 10_000
 
-# A grammar leaves the text of a C macro whole, with these in it.
-_COMMENT_OR_STRING = re.compile(rb'//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*"')
+# The grammar never sees inside C's macros and conditions, which may hold these.
+_COMMENT_OR_STRING = re.compile(rb"""//.*|/\*(?s:.*?(?:\*/|\Z))|'\\?.'|"(?:\\(?s:.)|[^"\\\n])*+"?""")
+
+# `parse<Order>(text)` is a call, which the scanner sees once it is respelled as `parse(Order, text)`.
+_TYPE_ARGUMENTS = re.compile(rb"<(?<=\w<)((?:[^<>()\n;=&]|<[^<>()\n]{0,100}+>){0,100}+)>\(")
 
 # In Shift-JIS, GBK and Big5 a character can end in the byte of a backslash. In C that joins the next line
 # to a comment, with no syntax error.
@@ -71,11 +75,12 @@ def _outline(
 ) -> Outline:
     listed = list_symbols(language, source, definitions, spans)
     regions = array("i", [column for user, start, each in listed.texts for column in (user, start, each.end)])
-    code = scan(language, _only_code(source, spans), source, regions.tobytes())
+    code = scan(language, _only_code(language, source, spans), source, regions.tobytes())
     lexicon = Lexicon(language, code.words)
     symbols = listed.packed(lexicon)
     bases = list(bases_in(source, spans["base"], definitions, lexicon))
-    imports, import_lines = imports_in(source, spans["import"], lexicon, len(code.uses) // USE.size)
+    names = _without_text(source, spans, but=spans["literal"])
+    imports, import_lines = imports_in(source, names, spans["import"], lexicon, len(code.uses) // USE.size)
     outside_code = [*imports, *(use for _, use in bases)]
     bindings = pack_bindings(source, spans, lexicon)
     terms, passage_lengths = gather_terms(source, listed.texts, spans["string"])
@@ -97,17 +102,25 @@ def _outline(
     )
 
 
-def _only_code(source: bytes, spans: dict[str, list[Span]]) -> bytes:
+def _only_code(language: Language, source: bytes, spans: dict[str, list[Span]]) -> bytes:
     """Erases all in which no word is a use, and the imports."""
-    in_macros = [
-        text.span() for span in spans["macro"] for text in _COMMENT_OR_STRING.finditer(source, *span)
-    ]
+    code = _without_text(source, spans, but=spans["code"])
+    if spans["code"]:
+        strings = sorted(spans["string"])
+        for start, end in spans["code"]:
+            for first, last in strings[bisect_left(strings, (start + 1,)) : bisect_left(strings, (end,))]:
+                code[first:last] = ERASED * (last - first)
+    code = erase(code, chain(spans["markup"], spans["import"], spans["name"]))
+    unseen = _COMMENT_OR_STRING.finditer(code) if language.macros else ()
+    return _TYPE_ARGUMENTS.sub(rb"(\1, ", bytes(erase(code, [text.span() for text in unseen])))
+
+
+def _without_text(source: bytes, spans: dict[str, list[Span]], but: list[Span]) -> bytearray:
+    """Erases the comments, and the strings outside the spans `but`."""
     code = erase(source, spans["string"])
-    for start, end in spans["code"]:
+    for start, end in but:
         code[start:end] = source[start:end]
-    return bytes(
-        erase(code, chain(spans["comment"], spans["markup"], spans["import"], in_macros, spans["name"]))
-    )
+    return erase(code, spans["comment"])
 
 
 def _is_misread(content: bytes, has_errors: bool) -> bool:

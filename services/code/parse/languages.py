@@ -47,6 +47,8 @@ class Language(NamedTuple):
     visibility: Literal["file", "folder", "project"]  # What a file can use without importing it.
     tests: list[str]  # Globs for test files. One that ends in `/` is a folder.
 
+    own_query: str = ""  # Patterns for nodes that the grammar of a language which extends this one lacks.
+
     # Which files are in the language.
     interpreters: Sequence[str] = ()  # Programs that a `#!` line may name.
     headers: Sequence[str] = ()  # Extensions of files that others include, in which nothing is private.
@@ -65,7 +67,8 @@ class Language(NamedTuple):
     # Which definitions are symbols, and how they are shown.
     private: str = ""  # A pattern for the start of a signature that no other file can use, such as `static`.
     builtins: str = ""  # A pattern for names that are the language's own, whose definitions are not listed.
-    constructors: Sequence[str] = ()  # The methods inside which a field may be defined.
+    constructors: Sequence[str] = ()  # The methods that a call of their class runs. They may define fields.
+    new_method: str = ""  # The method by which a class is called, as in Ruby's `Cart.new`.
     file_owners: Sequence[str] = ()  # Owners that stand for the file, such as Lua's `M`.
     separator: str = "."  # What joins a class to a member.
     type_separator: str = ""  # What joins it to a nested type, if that differs.
@@ -117,7 +120,7 @@ def languages() -> dict[str, Language]:
     def inherited(key: str) -> dict[str, Any]:
         own = dict(written[key])
         base = inherited(own.pop("extends")) if "extends" in own else {"family": key, "query": ""}
-        return base | {"interpreters": ()} | own | {"query": own["query"] + base["query"]}
+        return base | {"interpreters": (), "own_query": ""} | own | {"query": own["query"] + base["query"]}
 
     return {key: Language(key=key, **inherited(key)) for key in sorted(written)}
 

@@ -7,7 +7,7 @@ from elbowroom.protocol.text import clip, one_line
 from elbowroom.services.code.parse.definitions import Definition
 from elbowroom.services.code.parse.languages import Language
 from elbowroom.services.code.parse.lexicon import Lexicon
-from elbowroom.services.code.parse.literals import hide_strings, mark_strings
+from elbowroom.services.code.parse.literals import HIDDEN, hide_strings, mark_strings
 from elbowroom.services.code.parse.outline import FILE_NAME, NONE, SymbolKind, Trait
 from elbowroom.services.code.parse.passages import SourceLines
 from elbowroom.services.code.parse.signatures import LONGEST, plain_signature, signature
@@ -31,9 +31,7 @@ class ListedSymbols:
         self.names: list[str] = []
         self.signatures: list[str] = []
         self.rows: list[tuple[bytes, bytes, int, int, int, int, int]] = []  # With words still spelled out.
-        self.texts: list[
-            tuple[int, int, Definition]
-        ] = []  # Each one's symbol, and where its own text starts.
+        self.texts: list[tuple[int, int, Definition]] = []  # A symbol, and where its own text starts.
         self.symbol_at: dict[int, int] = {}  # By the offset of a name.
 
     def packed(self, lexicon: Lexicon) -> bytes:
@@ -81,12 +79,11 @@ def list_symbols(
         if number == len(listed.rows):
             traits = generated + _DETAIL * definition.is_detail + _PRIVATE * bool(private.match(line))
             traits += 0 if outside_tests[definition.start] else _TEST
-            name, owner = (
-                b"" if is_block else definition.name,
-                b"" if definition.is_unscoped else definition.owner,
-            )
-            listed.rows.append((name, owner, kind, traits, preamble_line, first, length))
-            listed.names.append(_name_of(language, definition, marked))
+            name = _name_of(language, definition, marked)
+            word = b"" if is_block else name.encode() if HIDDEN in name else definition.name
+            owner = b"" if definition.is_unscoped else definition.owner
+            listed.rows.append((word, owner, kind, traits, preamble_line, first, length))
+            listed.names.append(name)
             listed.signatures.append(line)
         elif length > listed.rows[number][-1]:
             listed.rows[number] = (*listed.rows[number][:4], preamble_line, first, length)

@@ -11,7 +11,7 @@ from elbowroom.services.code.parse.outline import NONE, SymbolKind, UseForm
 from elbowroom.services.code.parse.spans import Span
 
 _LAST_NAME = re.compile(rb"(.*?)[.:\\]*([^.:\\]*)", re.DOTALL)
-_ARGUMENTS = re.compile(rb"[<\[(].*", re.DOTALL)
+_ARGUMENTS = re.compile(rb"""[<\[("'`].*""", re.DOTALL)
 
 
 def pack_bindings(source: bytes, spans: Mapping[str, list[Span]], lexicon: Lexicon) -> bytes:
@@ -35,9 +35,12 @@ def pack_bindings(source: bytes, spans: Mapping[str, list[Span]], lexicon: Lexic
 
 
 def imports_in(
-    source: bytes, spans: Sequence[Span], lexicon: Lexicon, first_use: int
+    source: bytes, names: bytearray, spans: Sequence[Span], lexicon: Lexicon, first_use: int
 ) -> tuple[list[bytes], bytes]:
-    """Returns the uses in a file's imports, and their `use_lines` if they are numbered from `first_use`."""
+    """Returns the uses in a file's imports, and their `use_lines` if they are numbered from `first_use`.
+
+    `names` is the source with its comments erased, and those of its strings that name no module.
+    """
     uses: list[bytes] = []
     use_lines = array("i")
     line, counted_to = 1, 0
@@ -45,7 +48,8 @@ def imports_in(
         line += source.count(b"\n", counted_to, start)
         counted_to = start
         for number, text in enumerate(source[start:end].split(b"\n"), line):
-            found = lexicon.imports_in(text)
+            found = lexicon.imports_in(bytes(names[start : start + len(text)]))
+            start += len(text) + 1
             use_lines.append(-number)
             use_lines.extend(range(first_use + len(uses), first_use + len(uses) + len(found)))
             uses += found

@@ -90,7 +90,7 @@ def phrases_in(text: bytes) -> bytes:
 def _terms_of_token(token: bytes) -> bytes:
     if token.isascii():
         return _terms_of_identifier(token.decode())
-    text = unicodedata.normalize("NFC", token.decode(errors="replace"))
+    text = unicodedata.normalize("NFKC", token.decode(errors="replace"))
     pairs = map(_hashed, _UNSPACED_PAIR.findall(text) + _FIRST_SYLLABLE.findall(text))
     return b"".join((*pairs, *map(_terms_of_identifier, _IDENTIFIER.findall(text))))
 

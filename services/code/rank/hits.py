@@ -31,6 +31,9 @@ _FILES = 10
 _FURTHER_SYMBOLS = (6, 10)
 _SYMBOLS_IN_FILE = (3, 6)
 
+# If no more symbols than this hold the identifiers that a query spells, all are shown.
+_RARE_IDENTIFIER = 10
+
 # Documents that fit worse than the best code are shown only to fill a budget that code leaves room in.
 _FEW_HITS = 50
 _DOCUMENTS = 3
@@ -52,7 +55,9 @@ def order_hits(matches: Matches, is_brief: bool) -> Numbers:
     is_first &= np.cumsum(is_first) <= _FILES
     is_further = (hits.place_in_file > 1) & (hits.place_in_file <= in_file) & (hits.odds >= _LIKELY_SYMBOL)
     is_further &= np.isin(hits.file, hits.file[is_first])
-    return np.flatnonzero(is_first | (is_further & (np.cumsum(is_further) <= further)))
+    is_likely = is_first | (is_further & (np.cumsum(is_further) <= further))
+    is_rare = np.count_nonzero(hits.spells_identifier) <= _RARE_IDENTIFIER
+    return np.flatnonzero(is_likely | (hits.spells_identifier & is_rare))
 
 
 def hit_rows(index: Index, matches: Matches, order: Numbers) -> Iterator[Row]:

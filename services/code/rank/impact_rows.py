@@ -102,5 +102,5 @@ def _places_section(
             row = located(graph.paths[place.file], TOP_LEVEL, place.lines[0], place.lines[-1], place.lines)
         else:
             row = symbol_row(graph, place.symbol, place.lines)
-        rows.append(f"{row}  uses {escape(place.name)}")
+        rows.append(f"{row}  {place.verb} {escape(place.name)}")
     return Section(nouns, rows, when_empty, places=[(place.file, place.symbol) for place in places])

@@ -38,6 +38,9 @@ _WHOLE_SIGNATURES = 3
 # A symbol's map ends with this much related code, unless a budget asks for more.
 _RELATED_BY_DEFAULT = 3
 
+# Callers and implementations in tests rank below related code. Up to this many in all, none is left out.
+_DEPENDENTS_BY_DEFAULT = 12
+
 # This many rows of each trailing section get a place once this many ranked rows have one.
 _FIRST_ROWS = 5
 
@@ -140,6 +143,8 @@ def _up_to_related_code(ranking: Ranking) -> Ranking:
     """Ends a ranking after its first few related symbols, but keeps all the members of a seeded class."""
     tier = ranking.tier[ranking.order]
     is_kept = (np.cumsum(tier >= Tier.WIDENED) <= _RELATED_BY_DEFAULT) | (tier <= Tier.SEED)
+    depends = np.isin(tier, (Tier.IMPLEMENTATION, Tier.CALLER))
+    is_kept |= depends & (np.cumsum(depends) <= _DEPENDENTS_BY_DEFAULT)
     return evolve(ranking, order=ranking.order[is_kept])
 
 

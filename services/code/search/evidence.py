@@ -44,6 +44,7 @@ class Evidence:
     of_symbols: Signs
     file_matches: Mask
     symbol_matches: Mask
+    spells_identifier: Mask  # The product's symbols whose text holds an identifier of the title.
     top_level_matches: Mask  # The files whose best text is outside their symbols, as most of their text is.
     text: Hits
     frame_lines: dict[int, int]
@@ -101,6 +102,7 @@ def gather_evidence(corpus: Corpus, query: Query) -> Evidence:
         of_symbols=of_symbols,
         file_matches=file_matches,
         symbol_matches=by_itself | as_a_whole[file],
+        spells_identifier=_spelling(corpus, query.identifiers) & ~corpus.graph.symbols.is_test,
         top_level_matches=_top_level_matches(corpus, found),
         text=found.text,
         frame_lines=named.frame_lines,
@@ -108,6 +110,10 @@ def gather_evidence(corpus: Corpus, query: Query) -> Evidence:
         is_known=holding > 0,
         coverage=coverage,
     )
+
+
+def _spelling(corpus: Corpus, terms: Numbers) -> Mask:
+    return np.isin(corpus.passage_of_symbol, corpus.passages.find(terms).document)
 
 
 def _top_level_matches(corpus: Corpus, found: _Findings) -> Mask:

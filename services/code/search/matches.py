@@ -29,6 +29,7 @@ class RankedHits:
     symbol: Numbers  # `NONE` for a file's top level.
     odds: Weights  # Against the first.
     place_in_file: Numbers  # 1 for a file's best.
+    spells_identifier: Mask  # It holds one that the query's title spells, so a text search would show it.
 
 
 @frozen(eq=False)
@@ -90,7 +91,8 @@ def _rank(graph: Graph, query: Query, evidence: Evidence, excluded: Mask) -> Ran
     by_file = np.argsort(file, kind="stable")
     place = np.empty_like(by_file)
     place[by_file] = np.arange(1, len(file) + 1) - starts_of(np.bincount(file))[file[by_file]]
-    return RankedHits(file, symbol[order], odds[order] / odds.max(initial=0), place)
+    spells_identifier = np.append(evidence.spells_identifier, False)[symbol[order]]
+    return RankedHits(file, symbol[order], odds[order] / odds.max(initial=0), place, spells_identifier)
 
 
 def _definitions(graph: Graph, name: str, symbols: Numbers) -> Mask:

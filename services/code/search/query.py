@@ -76,6 +76,7 @@ class Query:
     prose_terms: frozenset[int]  # Those outside code blocks.
     compounds: Numbers  # The terms of words in a row, joined.
     title_compounds: Numbers
+    identifiers: Numbers  # The terms of the compound names that the title spells, such as `dry_run`.
     tags: Numbers  # The terms of what the title starts with in brackets or before a colon, each as one word.
     phrases: list[int]
     names: dict[tuple[str, ...], float]  # Each name as its parts, such as `("Cart", "total")`.
@@ -121,6 +122,7 @@ def read_query(text: str) -> Query:
         prose_terms=frozenset(_terms(prose)),
         compounds=_compounds_in(prose),
         title_compounds=_compounds_in(title),
+        identifiers=_identifiers_in(title),
         tags=_tags_in(title),
         phrases=list(dict.fromkeys(array("I", phrases_in(text.encode(errors="replace"))))),
         names=_names_in(text, len(title)),
@@ -136,6 +138,11 @@ def _compounds_in(text: str) -> Numbers:
     words = words_in(text)[:_WORDS_JOINED]
     runs = (words[at : at + length] for length in range(2, _LONGEST_COMPOUND + 1) for at in range(len(words)))
     return np.unique(unpack(b"".join(term_of("".join(run)) for run in runs if len(run) > 1)))
+
+
+def _identifiers_in(title: str) -> Numbers:
+    names = map(words_in, re.findall(r"\w+", title))
+    return np.unique(unpack(b"".join(term_of("".join(words)) for words in names if len(words) > 1)))
 
 
 def _tags_in(title: str) -> Numbers:

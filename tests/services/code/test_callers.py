@@ -328,3 +328,9 @@ def test_a_near_match_is_spelled_as_it_is_defined():
 def test_a_parameter_uses_its_type_and_not_the_constructor():
     files = {"a/Event.cs": "class Event { Event() {} }", "b/Sink.cs": "class Sink { void Emit(Event e) {} }"}
     assert map_of(files, "Emit").splitlines()[2:4] == ["[1 callee]", "a/Event.cs: class Event  L1-1"]
+
+
+def test_a_few_callers_in_tests_are_all_shown():
+    tests = "from tax import levy\n" + "".join(f"def test_{name}(): levy()\n" for name in "abcdefgh")
+    others = "".join(f"def {name}(): pass\n" for name in ("levy", "a", "b", "c", "d"))
+    assert "[8 callers]" in map_of({"tax.py": others, "tests/test_tax.py": tests}, "levy")

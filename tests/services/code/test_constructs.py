@@ -216,3 +216,10 @@ def test_a_notebooks_line_numbers_are_those_of_its_file():
 )
 def test_a_file_that_only_looks_supported_says_why_it_is_skipped(extension, source, reason):
     assert outline_of(extension, source).skipped_because == reason
+
+
+def test_rust_items_inside_a_macro_are_symbols():
+    source = (
+        "cfg_net! {\n    /// Opens.\n    pub fn open() {}\n}\nbitflags! {\n    struct A: u8 {}\n}\nfn z() {}"
+    )
+    assert extract(by_extension()[".rs"], source.encode()).signatures == "pub fn open()\nfn z()"

@@ -83,18 +83,31 @@ VALUES = {
         "# SECRET = 1\na = 1",
     ],
     Syntax.INI: ["a = one \\\nSECRET = 1", "a =\n  SECRET = 1", "a = SECRET\nSECRET==\nSECRET="],
-    Syntax.XML: ['<a key="b" value="SECRET">SECRET<![CDATA[<SECRET>]]><!-- <SECRET> --></a>'],
-    Syntax.TEMPLATE: ['<input value="SECRET">SECRET', "<!-- <SECRET> -->\n<a>"],
+    Syntax.XML: [
+        '<add key="b" value="SECRET">SECRET<![CDATA[<SECRET>]]><!-- <SECRET> --></add>',
+        """<map key="SECRET" a="<SECRET>" b="c id='SECRET'"/>""",
+    ],
+    Syntax.TEMPLATE: [
+        '<input value="SECRET">SECRET',
+        "<!-- <SECRET> -->\n<a>",
+        '<script>"<SECRET>"</script>',
+    ],
     Syntax.BLOCKS: [
         'a[b="SECRET"] {\n  c: url(SECRET);\n}',
         "a = <<EOF\nSECRET = 1\nSECRET {\nEOF\n",
         "maven('SECRET') {\n  password 'SECRET'\n}",
         "@include theme(SECRET) {\n}\n$a: SECRET {",
     ],
-    Syntax.SQL: ["INSERT INTO a VALUES ('; create table SECRET');\n-- create table SECRET"],
-    Syntax.MARKDOWN: ["---\ntoken: SECRET\n---\n# A\n```\n# SECRET\n```\nSECRET"],
-    Syntax.MAKE: ["A = SECRET \\\nSECRET: b\nc:\n\tSECRET=1"],
-    Syntax.DOCKER: ["ENV A=SECRET \\\nSECRET B\nRUN SECRET"],
+    Syntax.SQL: [
+        "INSERT INTO a VALUES ('; create table SECRET');\n-- create table SECRET",
+        "COPY a FROM stdin;\n1\tupdate SECRET\n\\.\nSELECT $b$ update SECRET $b$; DROP TABLE a;",
+    ],
+    Syntax.MARKDOWN: [
+        "---\ntoken: SECRET\n---\n# A\n```\n# SECRET\n```\nSECRET",
+        "+++\n# SECRET\n+++\n# A\n<!--\n# SECRET\n-->\n\n---\ntoken: SECRET\n---",
+    ],
+    Syntax.MAKE: ["A = SECRET \\\nSECRET: b\nc:\n\tSECRET=1\ndefine D\nSECRET=1\nendef"],
+    Syntax.DOCKER: ["ENV A=SECRET \\\nSECRET B\nRUN SECRET\nRUN <<END\nSECRET C\nEND"],
 }
 
 

@@ -157,3 +157,60 @@ def test_a_changed_test_is_the_first_to_run(tmp_path):
 
 def test_finding_no_test_is_said():
     assert "[no test to run was found]" in map_of(FILES, "declare")
+
+
+@pytest.mark.parametrize(
+    ("extension", "cart", "user"),
+    [
+        ("py", "class Cart:\n def __init__(self, old): pass", "from cart import Cart\ndef f(): Cart(1)"),
+        (
+            "rb",
+            "class Cart\n def initialize(old); end\nend",
+            "def g; Cart::MOST; end\ndef f; Cart.new(1); end",
+        ),
+        ("php", "<?php class Cart { function __construct($old) {} }", "<?php\nfunction f() { new Cart(1); }"),
+        ("swift", "struct Cart {\n init(old: Int) {}\n}", "func g(_: Cart) {}\nfunc f() { Cart(old: 1) }"),
+        (
+            "ts",
+            "export class Cart<T> { constructor(old: T) {} }",
+            "import { Cart } from './cart'; function g(a: Cart<Id>) {}\nfunction f() { new Cart<Id>(1) }",
+        ),
+    ],
+)
+def test_a_call_of_a_class_is_a_use_of_its_constructor(tmp_path, extension, cart, user):
+    files = {f"cart.{extension}": cart, f"user.{extension}": user}
+    lines = edited(tmp_path, files, {f"cart.{extension}": cart.replace("old", "size")})
+    assert lines[2] == "[1 remaining use]"
+    assert lines[3].endswith("L2-2  uses Cart")
+
+
+def test_a_constructor_is_used_by_the_subclasses_that_inherit_it_and_perhaps_by_others(tmp_path):
+    classes = (
+        "class A { constructor(old) {} }\nclass B extends A {}\nclass C extends A { constructor() {} }\n"
+    )
+    classes += "function f() { new B(1) }\nfunction g() { new C() }\n"
+    assert edited(tmp_path, {"a.js": classes}, {"a.js": classes.replace("old", "size")})[2:6] == [
+        "[1 remaining use]",
+        "a.js: function f()  L4-4  uses B",
+        "[1 possible remaining use]",
+        "a.js: C.constructor()  L3-3  overrides constructor",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "row"),
+    [
+        ("save(&self)", "save(&self, now: bool)", "b.rs: fn Disk::save(&self)  L2-2  overrides save"),
+        ("save", "store", "b.rs: fn Disk::save(&self)  L2-2  overrides save"),
+        ("Full(u8)", "Full(u8, u8)", "b.rs: fn f()  L3-3  uses Full"),
+    ],
+)
+def test_an_implementation_breaks_with_its_trait_and_a_use_with_its_variant(tmp_path, old, new, row):
+    files = {
+        "a.rs": "pub trait Store {\n fn save(&self);\n}\npub enum Fault {\n Full(u8)\n}\n",
+        "b.rs": "use a::{Store,Fault};\nimpl Store for Disk { fn save(&self) {} }\nfn f() { Fault::Full(1) }",
+    }
+    assert edited(tmp_path, files, {"a.rs": files["a.rs"].replace(old, new)})[2:4] == [
+        "[1 remaining use]",
+        row,
+    ]

@@ -217,3 +217,9 @@ def test_a_query_of_100_kilobytes_fits_the_budget(filler):
     reply = map_of(SHOP, query=query, budget=150)
     assert paths_in(reply)[0] == "auth/views.py"
     assert real_tokens(reply) <= 150
+
+
+def test_every_symbol_that_spells_a_rare_identifier_is_shown():
+    alike = "".join(f"def is_dry_run_{name}(): dry(run)\n" for name in "abcdefgh")
+    files = {"a.py": f"def is_dry(): pass\n{alike}def deploy(): is_dry()\n"}
+    assert "a.py: def deploy()" in symbol_lines(map_of(files, query="honor is_dry in a dry run"))

@@ -23,6 +23,7 @@ HIDDEN = [
     ("javascript", "function f(a = `x${y}SECRET`, b = /SECRET/) {}", "function f(a = '…', b = '…')"),
     ("javascript", "function f({ a = 'it\\'s SECRET' }) {}", "function f({ a = '…' })"),
     ("javascript", "class A extends mixin('SECRET') { ['SECRET']() {} }", "A.['…']()"),
+    ("javascript", "const A = (b = <a>SECRET</a>) => 1", "const A = (b = <a>'…'</a>) =>"),
     ("typescript", "class A { constructor(@Inject('SECRET') k = 'SECRET') {} }", "A.constructor(k = '…')"),
     ("tsx", 'const A = (b = <a c="SECRET">SECRET</a>) => 1', "const A = (b = <a c='…'>'…'</a>) =>"),
     ("ruby", "def f(a = %q(SECRET), b: 'SECRET', c: /SECRET/); end", "def f(a = %q('…'), b: '…', c: /'…'/)"),
@@ -45,6 +46,19 @@ HIDDEN = [
     ("go", "func f(a [len(`SECRET`)]int) {}", "func f(a [len('…')]int)"),
 ]
 
+# These have no place in a signature, but the cache holds the words of code too.
+NOT_STORED = [
+    ("bash", "K=SECRET\nJ=(a SECRET) L=$'SECRET' M=${N:-SECRET}\ncurl -u me:SECRET -pSECRET"),
+    ("bash", "cat <<'END'\nSECRET\nEND\ncat <<END\nSECRET $(f 'SECRET')\nEND\n"),
+    ("elixir", 'defmodule A do\n  use Signer, key: "SECRET"\nend'),
+    ("javascript", "const { a = 'SECRET' } = require('b', 'SECRET')\nimport {\n c, // SECRET\n} from 'd'"),
+    ("javascript", "class A extends tag`SECRET` { ['SECRET']() {} }\nconst b = <a>SECRET</a>"),
+    ("lua", "local a = require('b').setup('SECRET')"),
+    ("ruby", "require ENV.fetch('K', 'SECRET')\n__END__\nSECRET"),
+    ("c", '#define K "SECRET"\n#if K == "SECRET"\n#endif\nDEPRECATED("SECRET")\nint f(void) {}'),
+    ("dart", "var a = \"${f('SECRET')}\";"),
+]
+
 SHOWN = [
     ("python", "def f(a: Literal['r', 'w'], b: t.Literal['x'], c: list['Cart']) -> 'Cart | None'", ": pass"),
     ("typescript", "function f(a: 'get' | \"it's\", b: Pick<A, 'id'>, c: `on${B}`)", " {}"),
@@ -63,6 +77,11 @@ def test_no_outline_shows_the_value_wherever_the_file_is_cut(key, source):
     for end in range(len(source) + 1):
         outline = extract(languages()[key], source[:end].encode())
         assert "SECRET" not in outline.signatures + outline.names, source[:end]
+
+
+@pytest.mark.parametrize(("key", "source"), NOT_STORED + [case[:2] for case in HIDDEN])
+def test_no_word_of_a_string_is_stored(key, source):
+    assert "SECRET" not in extract(languages()[key], source.encode()).words
 
 
 @pytest.mark.parametrize(("key", "head", "body"), SHOWN)
