@@ -86,6 +86,7 @@ class Page:
 
     `shortfall` is a clause that says what main text it lacks, and is empty if it lacks none.
     `obstacle` is one that says what the tab shows in place of its page, such as a sign-in.
+    `doubt` is one that says why the page itself may not be the whole text, as behind a paywall.
     """
 
     url: str
@@ -96,6 +97,7 @@ class Page:
     description: str = ""
     shortfall: str = ""
     obstacle: str = ""
+    doubt: str = ""
 
 
 @frozen

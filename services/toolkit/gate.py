@@ -30,19 +30,23 @@ _FORMATS = {
     "hf_ npm_ gsk_ r8_ xai- pplx- lin_api_ ntn_ nfp_": rf"{_PLAIN}{{30,}}+",
     "dapi shpat_ shpss_ shpca_ shppa_ dop_v1_ doo_v1_ sbp_ sntryu_ rubygems_": rf"{_HEX}{{32,}}+",
     "pypi-AgE dckr_pat_ tskey- hvs.CAES glsa_ sntrys_ figd_ ATATT PMAK-": rf"{_DOTTED}{{24,}}+",
+    "key- SK": rf"{_HEX}{{32}}(?!{_PLAIN})",  # Mailgun, Twilio
     "SG.": rf"{_URL_SAFE}{{22}}\.{_URL_SAFE}{{43,}}+",  # SendGrid
     "AGE-SECRET-KEY-1": "[A-Z0-9]{50,}+",
     "eyJ": rf"{_URL_SAFE}{{8}}{_DOTTED}{{24,}}+",  # JSON Web Tokens
 }
 
 _KEY_LABEL = "[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-_KEY_LINE = r"""(?:[\s>"',+]|<br>){0,60}+(?:[A-Za-z0-9+/=\\]{16,}+|[A-Z][\w-]{2,12}: [^\n]{1,80})"""
+# A key's lines may be quoted, commented out, numbered, or the rows of a diff or a table.
+_KEY_MARGIN = r"""(?:[\s>"'`,+#|*/\\-]|<br>|\d{1,5}[\s.:]){0,60}+"""
+_KEY_LINE = rf"{_KEY_MARGIN}(?:[A-Za-z0-9+/=\\]{{16,}}+|[A-Z][\w-]{{2,12}}: [^\n]{{1,80}})"
 
 # These have no prefix of their own. Each is looked for only in text that holds its key.
 _OTHERS = {
-    "PRIVATE KEY": rf"-----BEGIN{_KEY_LABEL}(?:{_KEY_LINE})++(?:[^-]{{0,80}}-----END{_KEY_LABEL})?",
+    "PRIVATE KEY": rf"-----BEGIN{_KEY_LABEL}(?:{_KEY_LINE})++(?:(?s:.){{0,80}}?-----END{_KEY_LABEL})?",
     "@": r"(?P<before>://[^\s/?#:@]*+:)[^\s/?#\"]+(?=@)",  # A password in an address.
     ":AA": rf"(?P<before>\d{{6}}:)AA{_URL_SAFE}{{30,}}+",  # Telegram
+    "-us": rf"(?<!{_PLAIN}){_HEX}{{32}}-us\d{{1,2}}\b",  # Mailchimp
     "AccountKey=": r"(?P<before>AccountKey=)[A-Za-z0-9+/]{40,}+=*",  # Azure
     "hooks.slack.com": rf"(?P<before>hooks\.slack\.com/services/\w{{1,20}}/\w{{1,20}}/){_PLAIN}{{20,}}+",
     "/api/webhooks/": rf"(?P<before>/api/webhooks/\d{{1,25}}/){_URL_SAFE}{{40,}}+",  # Discord

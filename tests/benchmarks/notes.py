@@ -96,7 +96,10 @@ def fixtures(folder, kind):
 
 def article_rows(folder, capture):
     pages = [(convert_page(capture(html)), truth) for _, html, truth in articles(folder)]
-    scores = [(*precision_and_recall(page.markdown, truth), not page.shortfall) for page, truth in pages]
+    scores = [
+        (*precision_and_recall(page.markdown, truth), not (page.shortfall or page.doubt))
+        for page, truth in pages
+    ]
     tuned_on = [score for place, score in enumerate(scores) if place % 4 != 3]
     for name, part in (("Tuned on", tuned_on), ("Held out", scores[3::4])):
         precisions, recalls, closing = zip(*part, strict=True)

@@ -40,7 +40,7 @@ class FakeBrowser:
         self.product, self.profile, self.methods = product, profile, methods
         self.tabs, self.groups, self.asked = [], [], []
         self._new_ids = itertools.count(99)
-        self.html = f"<p>{TEXT}</p>"
+        self.html = f"<article><p>{TEXT}</p></article>"
         self.restart()
         for url in urls:
             self.open(url)

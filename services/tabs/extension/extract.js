@@ -44,7 +44,13 @@ export function extractPage(maxLength) {
   const CONTROLS =
     "button, summary, label, [role=button], [role=tab], [aria-expanded], [aria-controls], [onclick], " +
     "a[href^='#'], a[href^='javascript:'], a[href='']";
-  const SECRET_FIELDS = "input[type=password], input[autocomplete=one-time-code]";
+  // Text that is longer is content, even if it is out of sight or in a frame or a drawing.
+  const PASSAGE_LENGTH = 300;
+  const SIGN_IN_FIELDS = "input:is([type=password], [autocomplete=one-time-code], [autocomplete~=username])";
+  // What the common makers of checks for robots put into a page, in every language.
+  const ROBOT_CHECKS =
+    "[data-sitekey], [id*=captcha i], [class*=captcha i], [id^=challenge-], iframe[src*=captcha], " +
+    "script[src*='/orchestrate/'], script[src*='/turnstile/']";
 
   /** @typedef {Record<string, string | number | boolean | null | undefined>} Attributes */
   /** @typedef {{depth: number, inCode: boolean, inRow: boolean, isVeiled: boolean}} Context */
@@ -165,6 +171,32 @@ export function extractPage(maxLength) {
     );
   }
 
+  /**
+   * Says whether an element stands for text that is not in the page yet: it is busy, or opens an empty panel.
+   * @param {Element} element
+   */
+  function awaitsText(element) {
+    if (!element.matches("[aria-expanded=false]:not([aria-haspopup]), [role=tab][aria-selected=false]")) {
+      return element.ariaBusy === "true";
+    }
+    const named = element.getAttribute("aria-controls")?.split(" ")[0];
+    const heading = element.closest("h2, h3, h4, h5, h6");
+    const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+    const panel = named ? root.getElementById(named) : heading?.nextElementSibling;
+    const isEmpty = !panel?.textContent?.trim() && !panel?.querySelector("img");
+    return Boolean((named || heading) && element.textContent?.trim()) && isEmpty;
+  }
+
+  /**
+   * Writes the plain text of a frame or a drawing, if there is enough of it to be content.
+   * @param {string[]} lines
+   */
+  function emitPassages(lines) {
+    if (lines.join("").length >= PASSAGE_LENGTH) {
+      emit(`<div>${lines.map((line) => `<p>${escaped(line)}</p>`).join("")}</div>`);
+    }
+  }
+
   /** @param {Element} element */
   function childrenOf(element) {
     const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
@@ -238,6 +270,10 @@ export function extractPage(maxLength) {
     const area = ((width * height) / (innerWidth * innerHeight || Infinity)).toFixed(2);
     const tag = element.matches("video, audio, canvas") ? element.localName : "iframe";
     emit(`${opening(tag, { ...ownAttributes(element), src, title, "data-area": area })}</${tag}>`);
+    if (element instanceof HTMLIFrameElement) {
+      // Only a frame from the page's own site shows its document.
+      emitPassages(element.contentDocument?.body?.innerText.split(/\n+/) ?? []);
+    }
   }
 
   /**
@@ -383,13 +419,21 @@ export function extractPage(maxLength) {
       emitFormula(element, context.depth);
       return;
     }
+    if (element.localName === "svg" && element.checkVisibility()) {
+      const texts = [...element.querySelectorAll("text, foreignObject")].map((one) => one.textContent ?? "");
+      emitPassages(texts.filter((text) => text.trim().length > 2 * LABEL_LENGTH));
+    }
     const isGlyphs = element.matches(".katex-mathml + .katex-html");
     if (length > maxLength || DROPPED.test(element.localName) || isGlyphs) {
       return;
     }
     const mayBeNote = linkedIds.has(element.id) || NOTE_NAME.test(element.getAttribute("class") ?? "");
-    const folded = isFolded(element, style, context) || isTransparent(element, style);
-    const hidden = folded || isOutOfSight(element, style);
+    const isAside = isOutOfSight(element, style);
+    const folded =
+      isFolded(element, style, context) ||
+      isTransparent(element, style) ||
+      (isAside && (element.textContent ?? "").length >= PASSAGE_LENGTH);
+    const hidden = folded || isAside;
     const formula = hidden && hiddenFormulaOf(element);
     if (element.matches(CHECKBOX) && !element.textContent?.trim()) {
       emitCheckbox(element);
@@ -425,6 +469,7 @@ export function extractPage(maxLength) {
       reversed: element instanceof HTMLOListElement && element.reversed,
       "data-numbering": tag === "ol" && style.listStyleType !== "decimal" && style.listStyleType,
       "data-control": isControl(element, style) && controlledBy(element),
+      "data-awaited": awaitsText(element),
       "data-cropped": style.overflowY !== "visible" && element.scrollHeight > element.clientHeight + 1,
       "data-target": target,
       "data-fixed": style.position === "fixed",
@@ -500,7 +545,8 @@ export function extractPage(maxLength) {
     published: meta("article:published_time", "date") || firstText("time, .dateline, .published, .date"),
     description: meta("description", "og:description"),
     loading: document.readyState !== "complete" || isBusy,
-    asksForPassword: [...document.querySelectorAll(SECRET_FIELDS)].some((field) => field.checkVisibility()),
+    asksForPassword: [...document.querySelectorAll(SIGN_IN_FIELDS)].some((field) => field.checkVisibility()),
+    checksForRobots: document.querySelector(ROBOT_CHECKS) !== null,
     hasFolded: takesFolded,
     tooLong: length > maxLength,
     html: length > maxLength ? "" : parts.join(""),

@@ -31,6 +31,8 @@ from elbowroom.services.tabs.notes.weights import PROSE_LENGTH, Weights
 
 # With less prose than this, a page is a listing, a thread or an application, and all of it matters.
 _ARTICLE_LENGTH = 400
+# A text that is shorter, and is far outweighed by its replies, may be the question of a thread.
+_QUESTION_LENGTH = 600
 # Prose within boilerplate is taken for the core only if it outweighs the rest tenfold.
 _BOILERPLATE_DISCOUNT = 0.1
 # A wider element must bring this much prose for each character of links and labels that it brings.
@@ -46,7 +48,7 @@ class Article:
 
     `region` is what the page calls its content, without its boilerplate. `rival` is the most prose that any
     one piece of boilerplate held, or all of it within the core, or all that lies outside both the article and
-    the region. Comments do not count in it.
+    the region. Comments count only if they far outweigh a short text.
     """
 
     parts: list[Tag]
@@ -80,6 +82,7 @@ def keep_article(page: Tag) -> Article:
     own_prose = sum(
         weights[one].own_prose for one in [core, *elements_in(core)] if id(one) not in in_responses
     )
+    replies = max((weights[one].prose for one in comments if is_within(one, region)), default=0)
     is_article = id(core) not in in_responses and own_prose >= _ARTICLE_LENGTH / 2
 
     corrections = [
@@ -97,6 +100,9 @@ def keep_article(page: Tag) -> Article:
     _remove(boilerplate + responses if is_article else boilerplate, core, framing, weights)
     removed = (one for one in near if not is_within(one, page) and id(one) not in in_responses)
     rival = max((weights[one].prose for one in removed if one.name != "footer"), default=0)
+
+    if is_article and own_prose < min(_QUESTION_LENGTH, replies / 2):
+        rival = max(rival, replies)
 
     weights = Weights(page)
     rival = max(rival, own_prose + teased - weights[core].prose)

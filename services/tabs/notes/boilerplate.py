@@ -21,9 +21,8 @@ from elbowroom.services.tabs.notes.elements import (
 )
 from elbowroom.services.tabs.notes.weights import Weights, length_of
 
-_ROLES = frozenset(
-    {"navigation", "search", "dialog", "alertdialog", "menu", "menubar", "toolbar", "listbox", "tooltip"}
-)
+_NAVIGATION_ROLES = frozenset({"navigation", "search", "menu", "menubar", "toolbar", "listbox"})
+_FLOATING_ROLES = frozenset({"dialog", "alertdialog", "tooltip"})
 # These belong to the site unless they stand within its content.
 _LANDMARKS = frozenset({"header", "footer", "aside", "banner", "contentinfo", "complementary"})
 _CELLS = frozenset({"td", "th"})
@@ -61,11 +60,16 @@ _CORRECTION = re.compile(
 _INCIDENTAL = re.compile(r"(?<!\S)(has|with|no|is|tag|category)[-_]\S+|\S*[\[:]\S*")
 # What a site says about itself.
 _SITE_WORDING = re.compile(
-    r"""\b(subscri(be|ption|ber)s? | newsletters? | sign\ (up|in) | inbox | (use|uses|accept)\ (all\ )?cookies
-    | privacy\ (policy|notice) | all\ rights\ reserved | copyright | advertisements? | follow\ (us|her|him|me)
-    | (getty|ap)\ (images|photo))\b | ©""",
+    r"""\b(sign\ (up|in) | (we\ use|uses|accept)\ (all\ )?cookies | all\ rights\ reserved | copyright\ \d+
+    | subscribe | follow\ (us|her|him|me) | (getty|ap)\ (images|photo))\b | ©""",
     re.IGNORECASE | re.VERBOSE,
 )
+# An article can be about these too. A notice speaks of them to its reader.
+_SITE_TOPIC = re.compile(
+    r"\b(subscri(ption|ber)s?|newsletters?|inbox|privacy (policy|notice)|copyright|advertisements?)\b",
+    re.IGNORECASE,
+)
+_TO_READER = re.compile(r"\b(we|our|your?|please)\b", re.IGNORECASE)
 
 # In characters. A label says too little to be missed, and a notice is a paragraph or two.
 _LABEL_LENGTH = 100
@@ -79,13 +83,18 @@ _LINKED_SHARE = 0.25
 def looks_like_clutter(element: Tag, weights: Weights) -> bool:
     """Says whether what an element holds confirms it as boilerplate: links, a label, or a site's notice."""
     weight = weights[element]
-    if _is_declared_apart(element) or element.name == "button" or weight.is_mostly_links:
+    if _floats(element) or element.name == "button" or weight.is_mostly_links:
+        return True
+    if _is_navigation(element) and weight.prose < _NOTICE_LENGTH / 2:
         return True
     is_section = weight.headings and weight.prose > _NOTICE_LENGTH / 2
     if weight.links > _LINKED_SHARE * weight.text and not is_section:
         return True
     text = text_of(element)  # With what is folded away, which weighs nothing.
-    return reads_as_notice(text) or (length_of(text) < _LABEL_LENGTH and _is_label(element, text))
+    is_notice = reads_as_notice(text) and (
+        not is_section or element.find(["a", "button", "form"]) is not None
+    )
+    return is_notice or (length_of(text) < _LABEL_LENGTH and _is_label(element, text))
 
 
 def _is_label(element: Tag, text: str) -> bool:
@@ -105,7 +114,10 @@ def _has_twin(element: Tag) -> bool:
 
 def reads_as_notice(text: str) -> bool:
     """Says whether a short text is the site's own, such as a plea to subscribe or a notice of cookies."""
-    return length_of(text) < _NOTICE_LENGTH and _SITE_WORDING.search(text) is not None
+    if (length := length_of(text)) >= _NOTICE_LENGTH:
+        return False
+    is_own_topic = _SITE_TOPIC.search(text) and (length < _LABEL_LENGTH or _TO_READER.search(text))
+    return bool(is_own_topic or _SITE_WORDING.search(text))
 
 
 def is_frame_of_site(element: Tag) -> bool:
@@ -115,22 +127,25 @@ def is_frame_of_site(element: Tag) -> bool:
 
 
 def looks_like_comments(element: Tag) -> bool:
-    """Says whether an element has what readers' comments have: a form, or entries with a link."""
-    if element.name == "form" or element.find(["form", "button"]):
+    """Says whether an element has what readers' comments have: a form, buttons, or entries with a link."""
+    if element.name == "form" or element.find("form") or len(element.find_all("button", limit=2)) > 1:
         return True
     entries = [element.find_previous_sibling(), element.find_next_sibling(), *elements_in(element)]
     return element.find(["a", "img"]) is not None and any(is_comments(one) for one in entries if one)
 
 
-def _is_declared_apart(element: Tag) -> bool:
-    """Says whether the page tells the browser that an element is navigation, or floats above the text."""
-    return element.name == "nav" or attribute(element, "role") in _ROLES or element.has_attr("data-fixed")
+def _is_navigation(element: Tag) -> bool:
+    return element.name == "nav" or attribute(element, "role") in _NAVIGATION_ROLES
+
+
+def _floats(element: Tag) -> bool:
+    return attribute(element, "role") in _FLOATING_ROLES or element.has_attr("data-fixed")
 
 
 def is_suspect(element: Tag) -> bool:
     """Says whether an element's tag, role or names are those of boilerplate other than comments."""
     role = attribute(element, "role")
-    if _is_declared_apart(element):
+    if _is_navigation(element) or _floats(element):
         return True
     if element.name in _CELLS:  # Without one, the rest of its row would slide under other headings.
         return False

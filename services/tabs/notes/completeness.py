@@ -54,7 +54,7 @@ def passages_in(page: Tag) -> list[Passage]:
                 collect(child, own, in_link=in_link, is_folded=is_folded)
         if is_holder and (text := " ".join("".join(piece for piece, _ in own).split())):
             linked = sum(len(piece.strip()) for piece, is_link in own if is_link)
-            is_content = element.name in _ITEMS or element.has_attr("hidden") or reads_as_prose(text)
+            is_content = element.name in _ITEMS or is_folded or reads_as_prose(text)
             if is_content and linked <= 0.6 * len(text):
                 passages.append(Passage(element, text, is_folded))
 
@@ -103,9 +103,9 @@ class Account:
                 return "part of the page's text is folded away or hidden"
             return f"only {length * 100 // (length + lost)}% of the page's main text was captured"
         if self.is_cut_short:
-            return 'the page has yet to fetch the text behind its "Read more"'
+            return 'the page has yet to fetch some of its text, as behind a "Read more"'
         if self.rival > max(_RIVAL_SHARE * length, _SHORTEST_RIVAL):
-            return "much text was left out as a sidebar or the like"
+            return "much text was left out as a sidebar, comments or the like"
         return ""
 
 

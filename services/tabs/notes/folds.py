@@ -12,18 +12,25 @@ from bs4 import Tag
 from elbowroom.services.tabs.notes.elements import HEADINGS, attribute, elements_in, text_of
 from elbowroom.services.tabs.notes.weights import Weights
 
+_CONTINUATIONS = (
+    r"(continue|keep) reading|read (more|on)|(read|show|see|view|load) (the )?(full|rest|whole)[\w ]{0,20}"
+    r"|show more|weiterlesen|mehr (lesen|anzeigen)|(lire|voir) (la suite|plus)|(leer|ver) más|seguir leyendo"
+    r"|(leia|ler|ver) mais|continua a leggere|leggi (tutto|di più)|lees (meer|verder)"
+    r"|читать (далее|полностью)|続きを読む|もっと見る|(展开|阅读|查看)(全文|更多)|더 ?보기"
+)
+_CONTINUES = re.compile(rf"\W*({_CONTINUATIONS})\W*", re.IGNORECASE)
 _MORE = re.compile(
-    r"\W*((read|show|see|view|load|continue)( (the )?(more|less|all|reading|full \w+|rest))"
-    r"|more|less|expand)\W*",
+    rf"\W*({_CONTINUATIONS}|(read|show|see|view|load) (more|less|all)|more|less|expand)\W*",
     re.IGNORECASE,
 )
-_CONTINUES = re.compile(r"\W*(continue reading|read (more|on|the (full|rest)[\w ]{0,20}))\W*", re.IGNORECASE)
 # An opener stands within this many elements of its fold, or of one of the fold's nearest wrappers.
 _NEIGHBOURS = 2
 _WRAPPERS = 2
 _SEARCHED_NODES = 50
 # An accordion's question.
 _OPENER_LENGTH = 300
+# A menu's links are shorter than this, and the titles in a list of sources are longer.
+_TITLE_LENGTH = 30
 
 
 def unfold(page: Tag) -> None:
@@ -33,20 +40,23 @@ def unfold(page: Tag) -> None:
     # Some scripts hide the whole page while they prepare it.
     is_blank = weights[page].text == 0
     shown = {text_of(element) for element in elements if weights[element].own_prose}
+    filled = {attribute(element, "id") for element in elements if element.has_attr("id") and text_of(element)}
     controls = {
         target: control
         for control in elements
         for target in attribute(control, "data-control").split()
-        if target != "-"
+        if target in filled
     }
     openers = _Openers()
     for element in elements:
         opener = controls.get(attribute(element, "id"))
         if element.has_attr("hidden"):
             opener = opener or openers.beside(element)
-            if not (is_blank or opener) or text_of(element) in shown or _is_mostly_links(element):
+            if not (is_blank or opener) or text_of(element) in shown or _is_menu(element):
                 continue
             del element["hidden"]
+            if opener and attribute(element, "role") == "dialog" and _CONTINUES.fullmatch(text_of(opener)):
+                element.attrs = {}  # It is the rest of the text, and no longer looks like a pop-up.
         elif not weights[element].prose:
             continue
         if opener and opener.name == "button" and not _MORE.fullmatch(text_of(opener)):
@@ -58,12 +68,16 @@ def unfold(page: Tag) -> None:
 
 
 def places_cut_short(page: Tag) -> list[Tag]:
-    """Returns the holders of each "Read more" that opens nothing in the page, and so must fetch its text."""
-    controls = (one for one in elements_in(page) if one.name == "button" or one.has_attr("data-control"))
+    """Returns the holders of each "Read more", tab or question that has yet to fetch its text."""
+    elements = elements_in(page)
+    # A question with nothing under it is dropped, so its holder is the element around its heading.
+    awaited = (one.find_parent(HEADINGS) or one for one in elements if one.has_attr("data-awaited"))
+    awaiting = [one.parent for one in awaited if one.parent]
+    controls = (one for one in elements if one.name == "button" or one.has_attr("data-control"))
     idle = (control for control in controls if _CONTINUES.fullmatch(text_of(control)))
     holders = (list(islice(control.parents, _WRAPPERS + 1)) for control in idle)
     # Text that a style only crops is all there.
-    return [near[0] for near in holders if near and not near[-1].select_one("[data-cropped]")]
+    return awaiting + [near[0] for near in holders if near and not near[-1].select_one("[data-cropped]")]
 
 
 class _Openers:
@@ -111,5 +125,6 @@ def _controls_in(element: Tag) -> list[Tag]:
     return [one for one in [element, *inside] if one.name in ("a", "button") or one.has_attr("data-control")]
 
 
-def _is_mostly_links(fold: Tag) -> bool:
-    return sum(len(text_of(link)) for link in fold.find_all("a")) > 0.6 * len(text_of(fold))
+def _is_menu(fold: Tag) -> bool:
+    lengths = [len(text_of(link)) for link in fold.find_all("a")]
+    return 0.6 * len(text_of(fold)) < sum(lengths) < _TITLE_LENGTH * len(lengths)

@@ -13,15 +13,22 @@ from elbowroom.services.tabs.notes.folds import places_cut_short, unfold
 from elbowroom.services.tabs.notes.footnotes import lift_footnotes
 from elbowroom.services.tabs.notes.formulas import mark_formulas
 from elbowroom.services.tabs.notes.tables import unwrap_layout_tables
+from elbowroom.services.tabs.notes.walls import Demands, could_be_notice, doubt_about
 from elbowroom.services.tabs.notes.writer import write_markdown
 
 
 @frozen
 class Conversion:
-    """A page as Markdown. `shortfall` says what main text it lacks, and is empty if it holds nearly all."""
+    """A page as Markdown.
+
+    `shortfall` says what main text it lacks, and is empty if it holds nearly all. `doubt` says why the page
+    itself may not be the whole text, as behind a paywall.
+    """
 
     markdown: str
     shortfall: str
+    doubt: str
+    is_only_form: bool
 
 
 def convert_page(html: str) -> Conversion:
@@ -34,7 +41,10 @@ def convert_page(html: str) -> Conversion:
     unfold(page)
     cuts = places_cut_short(page)
     unwrap_layout_tables(page)
+    demands = Demands.of(page)
     article = keep_article(page)
+    is_notice = could_be_notice(article.parts)
     account = Account.of(passages, article, footnotes, cuts)
     markdown = write_markdown(article.parts, footnotes)
-    return Conversion(markdown, account.shortfall(markdown))
+    doubt = doubt_about(markdown, demands, is_notice=is_notice)
+    return Conversion(markdown, account.shortfall(markdown), doubt, is_notice and demands.form)

@@ -17,25 +17,21 @@ _SIGN_IN = re.compile(
 # In characters. A page that says more has content of its own, and only a notice is judged by its words.
 _BRIEF = 1200
 _NOTICE = 500
-_SHORTEST_PAGE = 100
 _FIRST_ERROR_STATUS = 400
 
 
-def obstacle_in(text: str, *, status: object, asks_for_password: bool) -> str:
+def obstacle_in(
+    text: str, *, status: object, asks_for_password: bool, has_robot_check: bool, is_only_form: bool
+) -> str:
     """Returns a clause that says what a tab shows in place of its page, or "". `text` includes its title."""
     shown = without_destinations(text)
     if len(shown) > _BRIEF:
         return ""
     if asks_for_password or (len(shown) < _NOTICE and _SIGN_IN.search(shown)):
         return "the site asks for a sign-in"
-    if len(shown) < _NOTICE and _CHECK.search(shown):
+    if len(shown) < _NOTICE and (has_robot_check or _CHECK.search(shown)):
         return "the site is checking for robots, or has refused the visit"
-    return error_of(status)
-
-
-def may_be_placeholder(markdown: str) -> bool:
-    """Says whether a page says so little that it could be any notice, in any language."""
-    return len(without_destinations(markdown).encode()) < _SHORTEST_PAGE
+    return error_of(status) or ("the page is only a form, such as a sign-in" if is_only_form else "")
 
 
 def without_destinations(markdown: str) -> str:

@@ -1,6 +1,7 @@
 """Fetches a tab's page from its browser, and shows it in parts that fit a token budget."""
 
 import re
+from typing import TYPE_CHECKING
 
 import anyio
 
@@ -16,6 +17,9 @@ from elbowroom.services.tabs.notes.obstacles import error_of, obstacle_in
 from elbowroom.services.tabs.privacy.hiding import is_own_address, is_own_page
 from elbowroom.services.tabs.replies.listing import shown_title, shown_url
 from elbowroom.services.toolkit.budget import Budget
+
+if TYPE_CHECKING:
+    from elbowroom.services.tabs.notes.markdown import Conversion
 
 # Of visible markup, without scripts or styling. A long novel is about one million.
 MAX_PAGE_CHARACTERS = 4_000_000
@@ -41,7 +45,8 @@ async def fetch_page(inventory: Inventory, tab: Tab, asker: Author) -> Page:
         raise Refusal(_OWN_PAGE)
     if reply.get("tooLong") or len(html) > MAX_PAGE_CHARACTERS:
         raise Refusal(f"Tab {tab.id} is over the limit of {MAX_PAGE_CHARACTERS:,} characters for a page.")
-    markdown, shortfall = await anyio.to_thread.run_sync(_convert, html, abandon_on_cancel=True)
+    conversion = await anyio.to_thread.run_sync(_convert, html, abandon_on_cancel=True)
+    markdown = conversion.markdown
 
     def field(name: str) -> str:
         return one_line(str(reply.get(name) or ""))
@@ -51,6 +56,8 @@ async def fetch_page(inventory: Inventory, tab: Tab, asker: Author) -> Page:
         f"{title}\n{markdown}",
         status=reply.get("status"),
         asks_for_password=bool(reply.get("asksForPassword")),
+        has_robot_check=bool(reply.get("checksForRobots")),
+        is_only_form=conversion.is_only_form,
     )
     if not markdown:
         cause = "it is still loading" if reply.get("loading") else "PDFs, frames and canvases cannot be read"
@@ -62,8 +69,9 @@ async def fetch_page(inventory: Inventory, tab: Tab, asker: Author) -> Page:
         author=field("author"),
         published=field("published"),
         description=field("description"),
-        shortfall=obstacle or _shortfall_of_capture(reply) or shortfall,
+        shortfall=obstacle or _shortfall_of_capture(reply) or conversion.shortfall,
         obstacle=obstacle,
+        doubt=conversion.doubt,
     )
 
 
@@ -95,12 +103,11 @@ def _shortfall_of_capture(reply: Json) -> str:
     return error_of(reply.get("status"))
 
 
-def _convert(html: str) -> tuple[str, str]:
+def _convert(html: str) -> "Conversion":
     # Imported here, to keep the HTML libraries out of the daemon's start.
     from elbowroom.services.tabs.notes.markdown import convert_page
 
-    conversion = convert_page(_CONTROLS.sub("", valid_utf8(html)))
-    return conversion.markdown, conversion.shortfall
+    return convert_page(_CONTROLS.sub("", valid_utf8(html)))
 
 
 def show_page(page: Page, offset: int, budget: Budget) -> str:

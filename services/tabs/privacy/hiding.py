@@ -13,8 +13,8 @@ from elbowroom.protocol.sites import HOST, sites_covering
 HIDDEN = "on a site that the user hides from agents"
 
 _MAX_DECODINGS = 6
-# A host follows a scheme, or is a parameter's value, as in `?from=bank.example`.
-_HOST_IN_ADDRESS = re.compile(rf"(?:(?<=[:=])//(?:[^/?#]*@)?|=){HOST}")
+# A host follows a scheme, starts a path, or is a value: `/2020/bank.example/bills`, `?to=bank.example`.
+_HOST_IN_ADDRESS = re.compile(rf"(?:(?<=[:=])//(?:[^/?#]*@)?|=|(?:[/:\s]|^)(?=[\w.-]++/)){HOST}")
 # What a page opens at such an address, it fills itself, and nothing then says which page that was.
 _WITHOUT_SITE = ("about:blank", "about:srcdoc", "data:", "blob:null", "javascript:")
 
@@ -66,7 +66,7 @@ class HiddenSites:
 
     def _is_named_in(self, title: str) -> bool:
         words = set(re.findall(r"[\w-]+", title.lower()))
-        return any(site.partition(".")[0] in words for site in self.sites)
+        return any(words & set(site.split(".")[:-1] or [site]) for site in self.sites)
 
 
 def is_own_address(url: str, port: int | None) -> bool:

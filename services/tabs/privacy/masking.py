@@ -10,7 +10,7 @@ from attrs import Factory, evolve, frozen
 from elbowroom.protocol.messages.tabs import Page
 from elbowroom.protocol.messages.verdicts import Author
 from elbowroom.services.tabs.privacy import parts
-from elbowroom.services.tabs.privacy.words import reads_as_words, without_random_part
+from elbowroom.services.tabs.privacy.words import is_random_key, reads_as_words, without_random_part
 from elbowroom.services.toolkit.gate import MASK, mask_credentials
 
 # A sign-in nests its return address two or three deep. What lies deeper is masked unread.
@@ -27,10 +27,26 @@ _USER = re.compile(r"(?<=://)([^/?#:@]*+)(?::([^/?#]*))?@")
 _PART = re.compile(r"(?<!/)(?P<name>[^/?&#;=]++)=(?P<value>[^&#]*)|[^/?&#;]+")
 _NESTED = re.compile(r"[a-z][\w+.-]{0,30}://|/|[\w.-]+/")
 _SIGN_IN_PARAMETERS = re.compile(r"[?&#](code|state|client_id)=")
+_USER_AND_PASSWORD = re.compile(r"[?&](u|user|username|login|email)=[^&?]*+&p=\d*+[^\d&]")
+# These say what an address does, as a segment of its path would: `?action=reset`.
+_ACTION_NAMES = frozenset({"action", "do", "mode"})
+_SEARCH_TERM = re.compile(r"(?:(?!%20)[^+ ])+")
+# A subdomain this long can be all that guards a tunnel or a webhook.
+_LONG_SUBDOMAIN = re.compile(r"(?<=[/.@])(?!xn--)[a-z0-9-]{16,}+(?=\.[\w-]+\.\w)")
 
 # In text, an address ends at a space or at the punctuation of Markdown around it.
 _RUN = re.compile(r"""(?:[^\s<>"`()\[\]|]|\[\w*\](?==))++""")
-_IS_ADDRESS = re.compile(r"://|^[\w.-]+(\.[a-z]+|\.\d+|:\d+)[/?#]|^localhost/|^[\w./-]*[?#][\w\\-]+=[^=]")
+_IS_ADDRESS = re.compile(
+    r"://|^([\\*']*+|\w++:)[\w.-]+(\.[a-z]+|\.\d+|:\d+)[/?#]|^localhost/|^[\w./-]*[?#&][\w\\-]+=[^=]"
+)
+_LONG_STRING = re.compile(r"(?:[A-Za-z0-9+/_-]|\\_){16,}+")
+# A name and its value, as in a settings file, a header or a table. A call is code, and has no secret.
+_ASSIGNMENT = re.compile(
+    r"""(?<![\w\\-])(?P<name>(?:(?i:api|access|secret)\ )?[\w\\-]{2,60}+)
+    (?:(?:\ is)?["'*`]{0,3}\ {0,9}[:=|]["'*`\ ]{0,9}+(?:(?:Bearer|Basic)\ )?|(?<=Bearer)\ )
+    (?=(?P<value>[^\s"'`,;&|<>()\[\]{}]{6,200}+)(?![(\[]))""",
+    re.VERBOSE,
+)
 _ANY_ADDRESS = re.compile(r"""\b(?:[a-z][\w+.-]{0,30}://|(?:about|blob|data|view-source):)[^\s"]+""", re.I)
 
 
@@ -47,9 +63,11 @@ def mask_address(url: str, reader: Author = "agent") -> str:
 
 
 def mask_text(text: str, url: str = "", reader: Author = "agent") -> str:
-    """Masks every address in text, and every repetition of a secret of `url`, the page that it is from."""
+    """Masks the addresses and keys in text, and each repetition of a secret of `url`, its page's address."""
     text = _mask_repetitions(mask_credentials(text), url, reader)
-    return _RUN.sub(lambda run: _mask_run(run[0], reader), text) if re.search("[/?#]", text) else text
+    if re.search("[/?#&]", text):
+        text = _RUN.sub(lambda run: _mask_run(run[0], reader), text)
+    return _mask_keys(text) if reader == "agent" else text
 
 
 @lru_cache(maxsize=16384)
@@ -108,6 +126,26 @@ def _mask_run(run: str, reader: Author) -> str:
     return _Masker(reader).mask(address) + run[len(address) :]
 
 
+def _mask_keys(text: str) -> str:
+    """Masks keys of no known format: values that are named as secrets, and long random strings."""
+    pieces, end = [], 0
+    for match in _ASSIGNMENT.finditer(text):
+        name, value = match["name"], match["value"].rstrip(".*\\")
+        if match.end() >= end and (name == "Bearer" or parts.is_secret_name(name)) and _is_made_up(value):
+            pieces += [text[end : match.end()], MASK]
+            end = match.end() + len(value)
+    text = "".join([*pieces, text[end:]])
+    return _LONG_STRING.sub(
+        lambda one: without_random_part(one[0]) if is_random_key(one[0]) else one[0], text
+    )
+
+
+def _is_made_up(value: str) -> bool:
+    """Says whether a secret's value could be a real one, unlike `string` or `YOUR_API_KEY`."""
+    has_digit = any(map(str.isdigit, value))
+    return "://" not in value and MASK not in value and (has_digit or not reads_as_words(value))
+
+
 def _mask_repetitions(text: str, url: str, reader: Author) -> str:
     if not (secrets := _masked(url, reader).secrets):
         return text
@@ -147,22 +185,34 @@ class _Masker:
         host = origin.rpartition("/")[2]
         earlier = [host if host == "youtu.be" else ""]
         host_grants = parts.grants_access(host.partition(".")[0])
-        grants = host_grants or len(set(_SIGN_IN_PARAMETERS.findall(rest))) > 1
+        is_sign_in = len(set(_SIGN_IN_PARAMETERS.findall(rest))) > 1 or _USER_AND_PASSWORD.search(rest)
+        grants = host_grants or bool(is_sign_in)
 
         def mask_part(part: re.Match[str]) -> str:
             nonlocal grants
             if part["name"] and part["value"].strip("="):
                 name = self._mask_segment(part["name"], [""], grants=False)
+                grants = grants or (name in _ACTION_NAMES and parts.grants_access(part["value"]))
                 return f"{name}={self._mask_value(part['name'], part['value'], grants=grants)}"
             grants_here = parts.grants_access(part[0])
             grants = grants or grants_here
+            if parts.labels_a_secret(part[0]):
+                name, colon, value = part[0].partition(":")
+                if colon and reads_as_words(name):
+                    return f"{name}:{self._hide(value)}"
             if rest.endswith("#", 0, part.start()) and reads_as_words(part[0]):
                 return part[0]  # A heading's anchor.
             masked = self._mask_segment(part[0], earlier, grants=host_grants or grants_here)
             earlier.append(part[0])
             return masked
 
-        return origin + _PART.sub(mask_part, rest)
+        return _LONG_SUBDOMAIN.sub(self._mask_subdomain, origin) + _PART.sub(mask_part, rest)
+
+    def _mask_subdomain(self, label: re.Match[str]) -> str:
+        if self.reader == "user" or label[0].isalpha() or all(map(reads_as_words, label[0].split("-"))):
+            return label[0]
+        self.secrets.append(label[0])
+        return without_random_part(label[0])
 
     def mask_user(self, match: re.Match[str]) -> str:
         user, password = match.groups()
@@ -194,6 +244,8 @@ class _Masker:
             return self._mask_nested(value)
         if self.reader == "user":
             is_shown = not parts.is_credential_value(name, plain, grants=grants)
+        elif parts.is_search(name, plain) and not grants:
+            return _SEARCH_TERM.sub(lambda term: self._mask_value("q", term[0], grants=False), value)
         else:
             is_shown = parts.is_harmless_value(name, plain, grants=grants)
         return value if is_shown else self._hide(value)

@@ -11,6 +11,11 @@ from elbowroom.services.toolkit.tokens import count_tokens
 
 _PIECE = re.compile(r"[A-Za-z0-9]+")
 _RUN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+# Codes that are made to be read out: a card's number, a voucher's, a meeting's.
+_CARD_NUMBER = re.compile(r"(?<!\d)(?!(?:(?:19|20)\d\d\D){2})\d{4}(?:[ +-]\d{4}){3}(?!\d)")
+_GROUPED_CODE = re.compile(
+    r"[A-Z0-9]{4}(-[A-Z0-9]{4})+|[A-Z0-9]{5}(-[A-Z0-9]{5})+|[a-z]{3}-[a-z]{4}-[a-z]{3}"
+)
 _VERSION = re.compile(r"(?<=[0-9])v[0-9]$")
 
 # An abbreviation or a version, such as `x86`, has no more characters than this, and too few to be a secret.
@@ -18,6 +23,8 @@ _SHORT = 4
 # An article's or a question's number. A longer one, such as a meeting's, can be all that guards its page.
 _LONGEST_NUMBER = 9
 _LONGEST_PIECE = 80
+# In running text, a string with this many random characters is a key. A video's id has fewer.
+_SHORTEST_KEY = 16
 _LETTERS_PER_TOKEN = 3.0
 _SHOWN_OF_CUT = 4
 
@@ -25,7 +32,18 @@ _SHOWN_OF_CUT = 4
 def reads_as_words(text: str) -> bool:
     """Says whether text is made of words, names and numbers. Letters outside ASCII are never in a token."""
     pieces = _PIECE.findall(text)
-    return all(map(_is_word, pieces)) and not _is_grouped_code(pieces)
+    return all(map(_is_word, pieces)) and not _is_grouped_code(text, pieces) and not has_card_number(text)
+
+
+def has_card_number(text: str) -> bool:
+    return _CARD_NUMBER.search(text) is not None
+
+
+def is_random_key(text: str) -> bool:
+    """Says whether a string is as random as a key. A commit's hash, which has no capitals, is not one."""
+    mixed = (piece for piece in _PIECE.findall(text) if not (piece.islower() or piece.isupper()))
+    random = "".join(piece for piece in mixed if not piece.isdigit() and not _is_word(piece))
+    return len(random) >= _SHORTEST_KEY * (2 if random.isalpha() else 1)
 
 
 def without_random_part(text: str) -> str:
@@ -53,6 +71,8 @@ def _is_word(piece: str) -> bool:
     piece = _VERSION.sub("", piece)
     if len(piece) <= _SHORT or piece.isdigit():
         return len(piece) <= _LONGEST_NUMBER
+    if len(piece) == _SHORT + 1 and piece.isalpha() and piece.islower():  # As in `ipynb`.
+        return True
     runs = _RUN.findall(piece)
     if len(runs) == 2 and any(map(str.isdigit, runs)):  # As in `PMC2921311`.
         return all(map(_is_word, runs))
@@ -62,13 +82,15 @@ def _is_word(piece: str) -> bool:
     return sum(map(_tokens, runs)) + (len(runs) - 1) / 4 <= allowed
 
 
-def _is_grouped_code(pieces: list[str]) -> bool:
+def _is_grouped_code(text: str, pieces: list[str]) -> bool:
     """Says whether pieces that are each too short to judge are random as a whole, as in `xqd-fkzr-wjp`."""
     lettered = [piece for piece in pieces if not piece.isdigit()]
-    if len(lettered) < 3:
+    if len(lettered) < 2:
         return False
     tokens = sum(_tokens(run) for piece in lettered for run in _RUN.findall(piece))
-    return tokens >= max(1.6 * len(lettered), sum(map(len, lettered)) / 2)
+    if _GROUPED_CODE.fullmatch(text):
+        return tokens > len(lettered)
+    return len(lettered) > 2 and tokens >= max(1.6 * len(lettered), sum(map(len, lettered)) / 2)
 
 
 @lru_cache(maxsize=32768)

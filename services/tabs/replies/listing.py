@@ -45,7 +45,8 @@ def list_domains(snapshot: TabSnapshot, tabs: Sequence[Tab], offset: int, budget
         domain, count = entry
         asleep = sum(tab.asleep for tab in members[domain])
         newest = _age(snapshot.taken_at, max(tab.last_active or 0 for tab in members[domain]))
-        return f"{count} {clip(one_line(domain), _URL_LENGTH)} {asleep} asleep {newest}"
+        shown = mask_address(f"https://{domain}").removeprefix("https://")
+        return f"{count} {clip(one_line(shown), _URL_LENGTH)} {asleep} asleep {newest}"
 
     def size_of_rest(shown: int) -> str:
         return f" ({sum(count for _, count in domains[offset + shown :])} tabs)"

@@ -16,7 +16,7 @@ from elbowroom.services.tabs.actions.arranging import wake_to_read
 from elbowroom.services.tabs.addresses import page_key
 from elbowroom.services.tabs.browsers.connection import BrowserConnection, BrowserFailure
 from elbowroom.services.tabs.browsers.inventory import Inventory
-from elbowroom.services.tabs.notes.obstacles import may_be_placeholder, without_destinations
+from elbowroom.services.tabs.notes.obstacles import without_destinations
 from elbowroom.services.tabs.notes.reading import fetch_page
 from elbowroom.services.tabs.privacy.masking import mask_for_note, note_source
 from elbowroom.services.tabs.replies.results import describe_clip
@@ -47,8 +47,7 @@ class Clipper:
         page = await fetch_page(self._inventory, tab, request.asker)
         if page.obstacle:
             raise Refusal(f"No note was written, and the tab stays open: {page.obstacle}.")
-        if not page.shortfall and may_be_placeholder(page.markdown):
-            page = evolve(page, shortfall="the page shows too little text to be sure that it has loaded")
+        page = evolve(page, shortfall=page.shortfall or page.doubt)
         async with self._writing:
             folder = folder_for(settings, page.url)
             return await anyio.to_thread.run_sync(self._save, vault, folder, page, request.again)

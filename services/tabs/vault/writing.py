@@ -16,7 +16,7 @@ from elbowroom.protocol.messages.tabs import Page
 from elbowroom.protocol.text import escape, one_line
 from elbowroom.services.storage.files import sync_folder
 from elbowroom.services.tabs.addresses import address_of
-from elbowroom.services.tabs.privacy.masking import mask_for_note, mask_title, note_source
+from elbowroom.services.tabs.privacy.masking import mask_address, mask_for_note, mask_title, note_source
 
 DEFAULT_FOLDER = PurePosixPath("Clippings")
 
@@ -74,7 +74,7 @@ def _names(page: Page) -> Iterator[str]:
     """Yields file names for the note without end: `Title.md`, `Title 2.md`, and so on."""
     # An agent is told the name, so it is made of the title as an agent sees it.
     title = mask_title(page.title, page.url)
-    stem = _safe_stem(title) or _safe_stem(address_of(page.url).domain) or "Untitled"
+    stem = _safe_stem(title) or _safe_stem(address_of(mask_address(page.url)).domain) or "Untitled"
     yield f"{stem}.md"
     yield from (f"{stem} {number}.md" for number in itertools.count(2))
 

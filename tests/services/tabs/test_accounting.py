@@ -15,6 +15,8 @@ REST = [
 ]
 DISHES = ["Duck confit 24", "Leek tart 11", "Plum sorbet 7"]
 REVIEWS = [f"<a href=/x>The complete book of clay and glazes</a> {text}" for text in REST]
+SOURCES = [f"<a href=/x#y>{text}</a>" for text in REST]
+REPLIES = [f"<p>{text}</p><button>Up</button>" for text in REST]
 LINKS = [f"<a href=/x>{dish}</a>" for dish in DISHES]
 
 
@@ -81,6 +83,49 @@ def test_text_that_is_folded_or_named_like_clutter_goes_into_the_note(convert, w
     page = convert(f"<nav><a href='/'>Home</a></nav>{wrapper.replace('$', INTRO + html)}")
     assert [text for text in [*SHOWN, *wanted] if text not in page.markdown] == []
     assert (page.shortfall, "Read more" in page.markdown, "Home" in page.markdown) == ("", False, False)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f'<button>Next</button><div style="position: absolute; left: -9999px">{PROSE}</div>',
+        f'<button aria-controls="r">Lire la suite</button><div id="r" role="dialog" hidden>{PROSE}</div>',
+        f"<button>Sources</button><ol hidden>{each('li', SOURCES)}</ol>",
+        f'<iframe srcdoc="{PROSE}"></iframe>',
+        f"<svg><foreignObject>{PROSE}</foreignObject></svg>",
+        each("p", [f"{text} Copyright lasts for seventy years." for text in REST], "class=copyright"),
+        f'<div class="comments"><h2>Comments in code</h2>{PROSE}<button>Copy</button></div>',
+    ],
+    ids=range(7),
+)
+def test_text_in_an_odd_place_goes_into_the_note(convert, html):
+    page = convert(f"<article>{INTRO}{html}</article>")
+    assert ([text for text in REST if text not in page.markdown], page.shortfall) == ([], "")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<h3><button aria-expanded="false">Glazes</button></h3>',
+        '<button aria-expanded="false" aria-controls="r">Alles</button><div id="r"></div>',
+        '<a href="javascript:void(0)">Read more</a>',
+        "<button>続きを読む</button>",
+        '<div aria-busy="true"></div>',
+    ],
+    ids=range(5),
+)
+def test_text_that_is_still_to_be_fetched_keeps_the_tab_open(convert, html):
+    assert "yet to fetch" in convert(f"<article>{INTRO}{html}</article>").shortfall
+
+
+def test_replies_that_far_outweigh_a_short_text_keep_the_tab_open(convert):
+    replies = f'<div class="replies">{each("div", REPLIES * 2)}</div>'
+    assert "comments" in convert(f"<main><div>{INTRO}</div>{replies}</main>").shortfall
+
+
+def test_short_lines_count_when_they_are_hidden(convert):
+    verse = each("div", [f"The {number}th line of a poem" for number in range(9)])
+    assert "hidden" in convert(f"<article>{INTRO}<div hidden>{verse}</div></article>").shortfall
 
 
 @pytest.mark.parametrize(

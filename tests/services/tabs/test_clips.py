@@ -250,6 +250,14 @@ async def test_neither_an_incomplete_note_nor_a_masked_address_stands_in_for_a_p
         ({"html": "<form><h1>Your session has ended</h1><button>OK</button></form>"}, "asks for a sign-in"),
         ({"html": f"<h1>Anmelden</h1><p>{TEXT}</p>", "asksForPassword": True}, "asks for a sign-in"),
         ({"html": f"<h1>Einen Augenblick</h1><p>{TEXT}</p>", "status": 403}, "error 403"),
+        (
+            {"html": f"<h1>少々お待ちください</h1><p>{TEXT}</p>", "checksForRobots": True},
+            "checking for robots",
+        ),
+        (
+            {"html": f"<h1>Sesión caducada</h1><p>{TEXT}</p><form><button>Entrar</button></form>"},
+            "only a form",
+        ),
     ],
 )
 async def test_a_page_that_stands_in_the_way_gives_no_note_and_stays_open(home, tmp_path, capture, cause):
@@ -261,6 +269,29 @@ async def test_a_page_that_stands_in_the_way_gives_no_note_and_stays_open(home, 
         assert cause in await hub.refusal("tab_clip", tabId=1, close=True)
         assert cause in await hub.call("tab_read", tabId=1)
     assert (list(tmp_path.rglob("*.md")), len(browser.tabs)) == ([], 2)
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize(
+    ("html", "cause"),
+    [
+        (f"<h1>Einen Augenblick</h1><p>{TEXT}</p>", "too little text"),
+        (f"{f'<p>Cookies: {TEXT}</p>' * 5}<button>Alle akzeptieren</button>", "consent to cookies"),
+        (f"<article><p>{TEXT * 5}</p></article><p>Subscribe to keep reading.</p>", "subscription"),
+        (
+            f'<article><p>{TEXT * 5}</p></article><div class="paywall"><button>Abo</button></div>',
+            "subscription",
+        ),
+    ],
+)
+async def test_a_page_that_may_not_be_the_whole_text_is_saved_but_stays_open(home, tmp_path, html, cause):
+    configure(home, tmp_path)
+    browser = FakeBrowser("https://a.test/", "https://b.test/")
+    browser.html = html
+    async with hub_with(home, browser) as hub:
+        await hub.call("tabs_list")
+        reply = await hub.call("tab_clip", tabId=1, close=True)
+    assert (cause in reply, reply.endswith("The tab stays open.")) == (True, True)
 
 
 @pytest.mark.anyio

@@ -24,6 +24,12 @@ HASH = "9f86d081884c7d659a2feaa0c55ad015"
         ("https://a.test/oauth/callback?code=$", "plainword"),
         ("https://a.test/login?p=$", "hunter2"),
         ("https://a.test/login?p=$", "sunshine"),
+        ("https://a.test/?user=ann&p=$", "sunshine"),
+        ("https://a.test/?passwort=$&password_confirm=$&newpass=$&secret_key=$", "sunshine"),
+        ("https://a.test/?code=$&access_code=$", "4821"),
+        ("https://a.test/?action=reset&c=$", "4821"),
+        ("https://a.test/#token:$", "abc123"),
+        ("https://a.test/activate/$", "WDJB-MJHT"),
         ("https://a.test/?password=$", "/a?b;c=d/e"),
         ("https://a.test/?user%5Bpassword%5D=$", "x"),
         ("https://a.test/?API_KEY=$&apiKey=$&x-api-key=$&%74oken=$", "k"),
@@ -63,6 +69,10 @@ def test_a_credential_is_masked_for_everyone_and_the_rest_of_the_address_is_kept
         (f"https://a.test/Plans-for-the-year-{HASH}", "https://a.test/Plans-for-the-year-9f86…"),
         (f"https://a.test/file/a1#{RANDOM}", "https://a.test/file/a1#Zk3v…"),
         (f"https://a.test/{HASH}.pdf", "https://a.test/9f86….pdf"),
+        (f"https://{HASH}.tunnel.test/", "https://9f86….tunnel.test/"),
+        ("https://a.test/?q=4111+1111+1111+1111", f"https://a.test/?q={MASK}"),
+        ("https://a.test/?as=user:ann,password:sun", f"https://a.test/?as={MASK}"),
+        (f"https://a.test/?q=is+{HASH}+a+hash", f"https://a.test/?q=is+{MASK}+a+hash"),
         ("https://a.test/j/81234567890", "https://a.test/j/812…"),
         ("https://a.test/xqd-fkzr-wjp", "https://a.test/xqd-…"),
         (f"https://a.test/open?id={RANDOM}&page=2", f"https://a.test/open?id={MASK}&page=2"),
@@ -94,6 +104,8 @@ def test_what_is_not_plainly_harmless_is_kept_from_agents_but_stays_in_the_users
         "https://wiki.test/wiki/Donaudampfschifffahrt_(Begriff)#%E6%BC%A2%E5%AD%97%E6%BC%A2%E5%AD%97",
         "https://a.test/login?next=%2Fsettings%2Fprofile",
         "https://docs.test/activation/torch.nn.ReLU.html#XMLHttpRequest.getResponseHeader",
+        "https://shop.test/s?k=rtx4090+gpu&q=nginx+ssl+tls+mtls",
+        "https://my-project-docs-preview.pages.test/Untitled12.ipynb",
         "about:blank",
     ],
 )
@@ -130,6 +142,29 @@ def test_a_title_does_not_give_away_what_the_address_hides(title, url, masked):
 def test_addresses_in_markdown_are_masked_and_the_markup_and_code_survive():
     text = r"[a.test/?api\_key=$](https://a.test/?token=$) and <https://a.test/reset/$>. `flags&bit==0x1f3e`"
     assert mask_text(text.replace("$", "abc123")) == text.replace("$", MASK)
+
+
+@pytest.mark.parametrize(
+    ("template", "secret"),
+    [
+        ("DB_PASSWORD=$", "hunter2"),
+        ('{"api_key": "$"}', HASH),
+        ("| **API key** | `$` |", HASH),
+        ("Authorization: Bearer $", HASH),
+        ("Your password is: $", "Xk3!v9Qp"),
+        ("https://a.test/?f=(a|b)&k=$", HASH),
+        ("**a.test/s/$**", HASH),
+        ("Copy this now: $", RANDOM),
+    ],
+)
+def test_a_key_of_no_known_format_is_masked_in_text(template, secret):
+    assert secret[5:] not in mask_text(template.replace("$", secret))
+
+
+def test_code_and_prose_about_secrets_stay_readable():
+    text = f"""token = base64.b64encode(raw); password: string; api_key="YOUR_API_KEY" max_tokens=100000
+        Fixed in commit {HASH}: glXGetFBConfigAttribSGIX, Llama3ForCausalLM and TLS_AES_256_GCM_SHA384."""
+    assert mask_text(text) == text
 
 
 def test_nesting_without_end_is_masked_unread():

@@ -88,6 +88,7 @@ async def test_a_hidden_site_is_only_a_count_however_its_address_is_wrapped(home
         f"chrome-extension://id/suspended.html#ttl=Balance&uri={BANK}",
         f"about:reader?url={quote(BANK, safe='')}",
         f"https://archive.test/2020/{BANK}",
+        "https://archive.test/2020/bank.example/bills",
         "https://shop.test/paid?from=my.bank.example&page=2",
         f"https://login.test/?next={quote('/go?to=' + quote(BANK, safe=''), safe='')}",
     ]

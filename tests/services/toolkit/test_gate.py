@@ -56,6 +56,11 @@ def test_a_private_key_is_masked_even_if_cut_short_and_what_follows_it_stays(lin
     assert mask_credentials(f"{key[:130]}…\nNext row") == f"{MASK}…\nNext row"
 
 
+@pytest.mark.parametrize("margin", ["\n# ", "\n-", "\\\n", " |\n| 12 | "])
+def test_a_private_key_is_masked_in_a_comment_a_diff_or_a_table(margin):
+    assert mask_credentials(made_up_private_key(margin)) == MASK
+
+
 @pytest.mark.parametrize(
     "text",
     [
