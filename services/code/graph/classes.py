@@ -84,12 +84,13 @@ def gather_classes(
     reopened = by_name[files.family[symbols.file]] + symbols.word
     named = np.select([~is_type, files.sees_project[symbols.file]], [NONE, reopened], np.arange(len(is_type)))
 
-    # A name means the file's own class, or else the one that it is most surely linked to. In a module that
-    # lists its imports, a guess is more likely a global of the language, such as `Response`.
+    # A name means the file's own class, or else the one that it is most surely linked to, and nearest. In a
+    # module that lists its imports, a guess is more likely a global of the language, such as `Response`.
     types = np.flatnonzero(is_type)
     is_global = links.is_guess & files.lists_imports[links.source] & imports.has_any[links.source]
     to_types = np.flatnonzero(is_type[sites.symbol][links.site] & ~is_global)
-    to_types = to_types[np.argsort(-links.weight[to_types], kind="stable")]
+    distance = abs(links.source - links.target)  # Files are in the order of their paths.
+    to_types = to_types[np.lexsort((distance[to_types], -links.weight[to_types]))]
     file = np.concatenate((symbols.file[types], links.source[to_types]))
     symbol = np.concatenate((types, sites.symbol[links.site[to_types]]))
     known_keys, first = np.unique(pair_keys(file, symbols.word[symbol]), return_index=True)

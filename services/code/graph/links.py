@@ -49,7 +49,7 @@ _COINCIDENCE = 0.15
 _IN_CODE = np.uint8(max(UseForm) << 1)
 
 
-class _Evidence(IntEnum):
+class Evidence(IntEnum):
     """The grounds for linking a mention to a site, weakest first."""
 
     IMPOSSIBLE = 0
@@ -211,10 +211,10 @@ def _best_candidates(
     is_hidden = sites.is_private[site] | (
         symbols.is_test[sites.symbol[site]] & ~files.is_test[mentions.file[mention]]
     )
-    evidence[is_hidden & (evidence != _Evidence.SAME_FILE)] = _Evidence.IMPOSSIBLE
+    evidence[is_hidden & (evidence != Evidence.SAME_FILE)] = Evidence.IMPOSSIBLE
     best = np.zeros(len(mentions.file), np.int8)
     np.maximum.at(best, mention, evidence)
-    kept = (evidence == best[mention]) & (evidence > _Evidence.IMPOSSIBLE)
+    kept = (evidence == best[mention]) & (evidence > Evidence.IMPOSSIBLE)
     return mention[kept], site[kept], evidence[kept]
 
 
@@ -223,7 +223,7 @@ def _weighted(tables: Linkable, mention: Numbers, site: Numbers, evidence: Numbe
     symbol = sites.symbol[site]
     weight = _confidence(words, files, symbols, mentions, mention, symbol, evidence)
     source, target = mentions.file[mention], symbols.file[symbol]
-    return Links(mention, site, source, target, weight, evidence, evidence == _Evidence.GUESS)
+    return Links(mention, site, source, target, weight, evidence, evidence == Evidence.GUESS)
 
 
 def _confidence(
@@ -239,7 +239,7 @@ def _confidence(
     word, kind = mentions.word[mention], symbols.kind[symbol]
     share = 1 / np.bincount(mention)[mention]
 
-    is_guess = evidence == _Evidence.GUESS
+    is_guess = evidence == Evidence.GUESS
     in_usual_form = mentions.is_member[mention] == (symbols.owner[symbol] != NONE)
     allowance = np.select(
         [in_usual_form & words.is_compound[word], kind == SymbolKind.TYPE],
@@ -252,12 +252,12 @@ def _confidence(
     is_plain = ~words.is_capitalised[word] & ~words.is_compound[word] & (kind != SymbolKind.TYPE)
     # A file may name a class that has `map` and still mean a library's, if most files that say `.map` do.
     is_others_member = is_plain & mentions.is_member[mention] & (symbols.owner[symbol] != NONE)
-    is_others_member &= evidence != _Evidence.SAME_FILE
+    is_others_member &= evidence != Evidence.SAME_FILE
     in_product = is_others_member & ~files.is_test[mentions.file[mention]]
     backed, every = (totals(word, share * which)[word] + 1 for which in (in_product & ~is_guess, in_product))
     weight *= np.where(is_others_member & ~is_guess, np.minimum(2 * backed / every, 1), 1)
 
-    is_own_constant = (evidence == _Evidence.SAME_FILE) & (kind == SymbolKind.CONSTANT)
+    is_own_constant = (evidence == Evidence.SAME_FILE) & (kind == SymbolKind.CONSTANT)
     is_called = mentions.is_called[mention]
     is_variable = ~is_called & ~mentions.is_imported[mention] & ~is_own_constant
     is_module = ~is_called & (kind == SymbolKind.FUNCTION) & np.isin(word, (files.module, files.package))
@@ -298,7 +298,7 @@ def _candidates(
 def _weigh_evidence(
     words: Words, files: Files, symbols: Symbols, mentions: Mentions, mention: Numbers, symbol: Numbers
 ) -> Numbers:
-    """Returns the `_Evidence` for each pair of a mention and a symbol."""
+    """Returns the `Evidence` for each pair of a mention and a symbol."""
     source, target = mentions.file[mention], symbols.file[symbol]
     word, owner = mentions.word[mention], symbols.owner[symbol]
     is_source = flags_for(source, len(files.folder))
@@ -319,12 +319,12 @@ def _weigh_evidence(
     names_owner = _contains(classes, _key(words, source, owner), is_owned)
 
     of_member = _first_matching(
-        (~is_member & ~files.implicit_self[source], _Evidence.IMPOSSIBLE),
+        (~is_member & ~files.implicit_self[source], Evidence.IMPOSSIBLE),
         # A class's name means its constructor only where it is called.
-        ((word == owner) & ~mentions.is_called[mention], _Evidence.IMPOSSIBLE),
-        (source == target, _Evidence.SAME_FILE),
-        (names_owner, _Evidence.NAMED),
-        (is_distinct & (imports_module | imports_package | same_folder), _Evidence.VISIBLE),
+        ((word == owner) & ~mentions.is_called[mention], Evidence.IMPOSSIBLE),
+        (source == target, Evidence.SAME_FILE),
+        (names_owner, Evidence.NAMED),
+        (is_distinct & (imports_module | imports_package | same_folder), Evidence.VISIBLE),
     )
     # `text.join` is not the `join` of every module that the file imports from.
     in_code = np.sort(said[mentions.is_in_code[around]])
@@ -336,19 +336,19 @@ def _weigh_evidence(
     is_qualified = through_module | (is_member & is_distinct) | _contains(in_code, package, may_qualify)
     in_scope = is_qualified | is_imported | files.sees_project[source]
     of_global = _first_matching(
-        ((source == target) & ~is_member & ~mentions.is_renamed[mention], _Evidence.SAME_FILE),
-        (source == target, _Evidence.IMPOSSIBLE),
-        ((imports_module & in_scope) | (same_folder & ~is_member), _Evidence.NAMED),
-        ((imports_package & in_scope) | through_module, _Evidence.VISIBLE),
-        (files.sees_project[source] & is_distinct, _Evidence.VISIBLE),
+        ((source == target) & ~is_member & ~mentions.is_renamed[mention], Evidence.SAME_FILE),
+        (source == target, Evidence.IMPOSSIBLE),
+        ((imports_module & in_scope) | (same_folder & ~is_member), Evidence.NAMED),
+        ((imports_package & in_scope) | through_module, Evidence.VISIBLE),
+        (files.sees_project[source] & is_distinct, Evidence.VISIBLE),
     )
     return np.where(is_owned, of_member, of_global)
 
 
-def _first_matching(*rules: tuple[Mask, _Evidence]) -> Numbers:
+def _first_matching(*rules: tuple[Mask, Evidence]) -> Numbers:
     """Returns, for each row, the evidence of the first rule that matches it, or else `GUESS`."""
     conditions = [condition for condition, _ in rules]
-    return np.select(conditions, [np.int8(evidence) for _, evidence in rules], np.int8(_Evidence.GUESS))
+    return np.select(conditions, [np.int8(evidence) for _, evidence in rules], np.int8(Evidence.GUESS))
 
 
 def _bucket(files: Files, file: Numbers, word: Numbers, is_field: Mask | bool, is_test: Mask) -> Numbers:

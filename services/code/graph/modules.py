@@ -45,6 +45,7 @@ class ModuleFinder:
             self._aliases.setdefault(folder, {}).setdefault(start, []).append(
                 (end if star else None, targets)
             )
+        self._crates = {name.replace("-", "_"): folder for folder, name in workspace.packages}
         self._paths = paths
         self._written_in = written_in
         self._by_path: dict[tuple[str, str], int] = {}
@@ -63,9 +64,10 @@ class ModuleFinder:
 
     def find(self, importer: int, specifier: str) -> int | None:
         """Returns the file that `specifier` most likely means in the file `importer`, if there is one."""
-        return self._found(
-            self._written_in[importer].key, self._paths[importer].rpartition("/")[0], specifier
-        )
+        language, path = self._written_in[importer], self._paths[importer]
+        if language.crate_roots and (self._crates or self._crate_around(language, path) is not None):
+            return self._in_crate(language, path, specifier)
+        return self._found(language.key, path.rpartition("/")[0], specifier)
 
     def is_library(self, importer: int, specifier: str) -> bool:
         """Says whether a specifier that was not found is certainly not the project's."""
@@ -94,6 +96,31 @@ class ModuleFinder:
             return max(named, key=lambda file: _shared(folder.split("/"), self._paths[file].split("/")))
         # A project's tests and examples import it by the name under which it is published.
         return None if language.package_stem else self._at(language, "src", ".")
+
+    def _in_crate(self, language: Language, importer: str, specifier: str) -> int | None:
+        """Follows a path such as `crate::tax::rates` to the last of its parts that is a file."""
+        first, *rest = specifier.split("::")
+        folder, name = posixpath.split(importer)
+        own = folder if name in (*language.crate_roots, "mod.rs") else importer.removesuffix(".rs")
+        if first in ("self", "super"):
+            start: str | None = posixpath.join(own, *[".."] * [first, *rest].count("super"))
+            rest = [part for part in rest if part != "super"]
+        elif first == "crate":
+            start = self._crate_around(language, importer)
+        else:
+            start = posixpath.join(own, first)
+            start = start if self._at(language, start) is not None else self._crates.get(first)
+        if start is None:
+            return None
+        paths = [posixpath.normpath(posixpath.join(start, *rest[:end])) for end in range(len(rest), -1, -1)]
+        return self._at(language, *paths)
+
+    def _crate_around(self, language: Language, path: str) -> str | None:
+        while path:
+            path = posixpath.dirname(path)
+            if self._at(language, *(posixpath.join(path, root) for root in language.crate_roots)) is not None:
+                return path
+        return None
 
     def _aliased(self, folder: str, specifier: str) -> Iterator[str]:
         """Yields the paths that manifests give a specifier: the nearest first, then the most specific."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from elbowroom.services.code.graph.details import files_of, receivers_of, variable_origins, words_of
 from elbowroom.services.code.graph.linked import Linked
-from elbowroom.services.code.graph.links import Linkable, Links, link_fields
+from elbowroom.services.code.graph.links import Evidence, Linkable, Links, link_fields
 from elbowroom.services.code.graph.tables import (
     Mask,
     Numbers,
@@ -321,7 +321,9 @@ def _by_link(graph: Linked, sought: _Sought) -> _Found:
     is_doubtful |= is_named_only & is_plain & (symbols.kind[symbol] == SymbolKind.FUNCTION)
     # In Rust and Java most receivers have a known type, and a file that uses a member names its class.
     is_typed = (graph.files.dot_reads_field & graph.files.declares_types)[sought.file[row]]
-    is_doubtful |= is_guess & ~is_free & is_typed
+    is_doubtful |= is_typed & ~is_free & (evidence < Evidence.NAMED)
+    # Nor does a file there mean one of several namesakes without naming its module.
+    is_doubtful |= is_typed & (evidence < Evidence.NAMED) & (_shared_among_rivals(graph, row, symbol) < 1)
     # The rules above have looked in the user's class and its bases, so this is a library's member.
     is_doubtful |= sought.qualifier[row] < NONE
     is_doubtful |= _lacks_import(graph, sought.where(row), symbol, is_guess)

@@ -88,6 +88,7 @@ class Language(NamedTuple):
     lists_imports: bool = False  # The query captures every import, so an unimported name is no other file's.
     standard_modules: str = ""  # A pattern for the start of an import that is never the project's.
     imports_folders: bool = False  # An import names a folder, and never a file.
+    crate_roots: Sequence[str] = ()  # The files in whose folder an import from `crate::` starts.
     package_stem: str = ""  # The file that makes a folder a package. A module not found is then a library's.
 
     @property

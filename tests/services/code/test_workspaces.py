@@ -113,3 +113,26 @@ def test_a_broken_manifest_says_nothing(text):
         read_workspace(dict.fromkeys(("package.json", "tsconfig.json", "Cargo.toml", "go.mod"), text))
         == Workspace()
     )
+
+
+@pytest.mark.parametrize(
+    ("user", "path"),
+    [
+        ("shop/src/cart.rs", "crate::tax::error"),
+        ("shop/src/cart.rs", "super::tax::error"),
+        ("shop/src/lib.rs", "tax::error"),
+        ("shop/src/tax/rates.rs", "super::error"),
+        ("shop/tests/cart.rs", "my_shop::tax::error"),
+        ("shop/tests/cart.rs", "my_shop::tax"),
+    ],
+)
+def test_a_rust_import_is_followed_along_its_whole_path(tmp_path, user, path):
+    files = {
+        "shop/Cargo.toml": '[package]\nname = "my-shop"',
+        "shop/src/lib.rs": "",
+        "shop/src/tax.rs": "pub mod error { pub struct Fault; }",
+        "shop/src/error.rs": "pub struct Fault;",
+        user: f"use {path}::Fault;\nfn pay() -> Fault {{}}",
+    }
+    assert "[1 caller]" in labels(tmp_path, files, "tax.rs:Fault")
+    assert not any("caller" in label for label in labels(tmp_path, files, "error.rs:Fault"))
