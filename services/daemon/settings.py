@@ -30,12 +30,12 @@ class SettingsFile(Actor):
         self._home = home
         self._mesh = mesh
         self._reading = anyio.Lock()
-        self._content: bytes | None = None
+        self._found: Config | str | None = None
         self._config: Config | None = None
         self._problem: str | None = None
 
     async def start(self) -> None:
-        await self._load(await self._read())
+        self._adopt(await self._read())
         self.tasks.start_soon(self._keep_checking)
 
     def report(self) -> Json:
@@ -55,29 +55,27 @@ class SettingsFile(Actor):
 
     async def _check(self) -> None:
         async with self._reading:
-            earlier, content = self._content, await self._read()
-            if content == earlier:
+            earlier, found = self._found, await self._read()
+            if found == earlier:
                 return
             with anyio.move_on_after(_LONGEST_SAVE):
-                while content != earlier:
+                while found != earlier:
                     await anyio.sleep(_SAVE_TIME)
-                    earlier, content = content, await self._read()
-            await self._load(content)
+                    earlier, found = found, await self._read()
+            self._adopt(found)
             self._mesh.publish(SettingsChanged())
 
-    async def _load(self, content: bytes | None) -> None:
-        self._content = content
-        try:
-            self._config, self._problem = await anyio.to_thread.run_sync(load_config, self._home), None
-        except Refusal as refusal:
-            self._problem = f"{str(refusal).rstrip('.')}."
-            log.warning("%s", self._problem)
+    def _adopt(self, found: Config | str) -> None:
+        self._found = found
+        if isinstance(found, Config):
+            self._config, self._problem = found, None
+        else:
+            self._problem = found
+            log.warning("%s", found)
 
-    async def _read(self) -> bytes | None:
-        """Returns the file's bytes, which show a change that its size and date can miss."""
+    async def _read(self) -> Config | str:
+        """Returns the settings that the file holds now, or a sentence that names its fault."""
         try:
-            return await anyio.to_thread.run_sync(self._home.config_file.read_bytes, abandon_on_cancel=True)
-        except FileNotFoundError:
-            return b""
-        except OSError:
-            return None
+            return await anyio.to_thread.run_sync(load_config, self._home, abandon_on_cancel=True)
+        except Refusal as refusal:
+            return f"{str(refusal).rstrip('.')}."

@@ -74,7 +74,13 @@ def read_record(path: Path, shape: type[T], *, version: int = 1) -> T | None:
 
 
 def load_config(home: Home) -> Config:
-    return read_record(home.config_file, Config) or Config()
+    """Reads the settings. A link to nothing is refused, since the defaults exclude and hide nothing."""
+    config = read_record(home.config_file, Config)
+    if config is None:
+        for path in (home.config_file, home.config):
+            if os.path.islink(path) and not os.path.exists(path):
+                raise Refusal(f"{path} is a link to {os.readlink(path)}, which does not exist.")
+    return config or Config()
 
 
 def open_database(path: Path, migrations: Sequence[str]) -> "sqlite3.Connection":

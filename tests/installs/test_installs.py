@@ -119,6 +119,7 @@ async def test_an_installation_scans_maps_and_serves(program, walker, project):
     async with Client(relay) as client:
         assert "film.iso" in await Agent(client).call("find", pattern="*.iso")
         assert await Agent(client).call("cleanup_targets")
+        assert "sample" in await Agent(client).call("repo_map"), "the index has a process of its own"
         assert "annotate" in (await client.get_prompt("free_space")).messages[0].content.text
 
     assert (await run("health")).startswith("ok"), "the daemon outlives the relay that started it"
@@ -137,10 +138,21 @@ def test_the_wheel_holds_every_file_of_the_packages():
         f"elbowroom/{path}"
         for source in ("native", "protocol", "services", "skills")
         for path in subprocess.check_output(["git", "ls-files", source], cwd=CHECKOUT, text=True).splitlines()
-        if not path.endswith((".c", ".h"))
+        if not path.endswith((".c", ".h", ".d.ts"))
     }
     assert len(expected) > 100
     assert expected - set(zipfile.ZipFile(built("*.whl")).namelist()) == set()
+
+
+def test_the_wheel_and_the_binary_hold_every_c_module():
+    """A build succeeds without them, and the program then only runs more slowly."""
+    expected = {
+        f"elbowroom/native/_{path.parent.name}.abi3.so" for path in CHECKOUT.glob("native/*/module.c")
+    }
+    assert expected
+    assert expected <= set(zipfile.ZipFile(built("*.whl")).namelist())
+    (frozen,) = CHECKOUT.glob("build/binary/*/_internal")
+    assert [name for name in expected if not (frozen / name).is_file()] == []
 
 
 def test_first_starts_in_the_same_instant_share_one_copy_and_retire_an_unused_build(home):

@@ -15,6 +15,7 @@ from pathlib import Path
 from unittest import mock
 
 from elbowroom.protocol.units import DAY
+from tests.support.programs import lacks
 from tests.trials.registries import crate, publish, write
 
 PYTHON = shlex.quote(sys.executable)
@@ -24,9 +25,9 @@ NODE_PROJECT = {"package.json": {"name": "site", "version": "1.0.0", "dependenci
 # Only a hung tool takes this long.
 GIVE_UP = 280
 
-# Maven runs offline, on the plugins that the real user has.
-MAVEN_REPOSITORY = Path.home() / ".m2/repository"
-MAVEN_PLUGINS = {"resources": "3.3.1", "compiler": "3.13.0", "surefire": "3.2.5", "jar": "3.4.1"}
+# Maven runs offline, on Debian's builds of its plugins.
+MAVEN_REPOSITORY = Path("/usr/share/maven-repo")
+MAVEN_PLUGINS = ("resources", "compiler", "surefire", "jar")
 
 # Where rustup keeps the real user's compilers. They are only read.
 RUSTUP_HOME = os.environ.get("RUSTUP_HOME") or str(Path.home() / ".rustup")
@@ -132,11 +133,13 @@ def projects(registry):
     )
     plugins = "".join(
         f"<plugin><artifactId>maven-{name}-plugin</artifactId><version>{version}</version></plugin>"
-        for name, version in MAVEN_PLUGINS.items()
+        for name, version in maven_plugins().items()
     )
     pom = (
         "<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>a</artifactId>"
-        f"<version>1</version><build><plugins>{plugins}</plugins></build></project>"
+        "<version>1</version><properties><maven.compiler.source>8</maven.compiler.source>"
+        "<maven.compiler.target>8</maven.compiler.target></properties>"
+        f"<build><plugins>{plugins}</plugins></build></project>"
     )
     return {
         "npm": (
@@ -181,16 +184,24 @@ def projects(registry):
     }
 
 
+def maven_plugins():
+    """The version of each plugin that is installed. Its other versions' folders only point to that one."""
+    folder = MAVEN_REPOSITORY / "org/apache/maven/plugins"
+    return {
+        name: jar.parent.name for name in MAVEN_PLUGINS for jar in folder.glob(f"maven-{name}-plugin/*/*.jar")
+    }
+
+
 def is_available(tool):
-    plugins = MAVEN_REPOSITORY / "org/apache/maven/plugins"
-    has_plugins = all(
-        (plugins / f"maven-{name}-plugin/{version}").is_dir() for name, version in MAVEN_PLUGINS.items()
-    )
-    return tool == "pip" or bool(shutil.which(tool) and (tool != "mvn" or has_plugins))
+    if tool == "mvn" and len(maven_plugins()) < len(MAVEN_PLUGINS):
+        return False
+    return tool == "pip" or bool(shutil.which(tool))
 
 
 def idle_project(registry, tool, folder, days=300):
     """Has a tool install, build and use a project, and then backdates its sources. Returns its output."""
+    if not is_available(tool):
+        lacks(tool)
     files, command, output = projects(registry)[tool]
     folder.mkdir(parents=True, exist_ok=True)
     write(folder, files)

@@ -17,7 +17,7 @@ from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.cleanup.judging.proof.claims import ENDLESS
 from tests.support.clutter import scan
 from tests.support.daemon import elbowroom
-from tests.trials.real_tools import idle_project, is_available, projects, shell
+from tests.trials.real_tools import idle_project, projects, shell
 
 ROUNDS, SEED = int(os.environ.get("STAR_ROUNDS", "12")), int(os.environ.get("STAR_SEED", "0"))
 
@@ -62,8 +62,6 @@ def disturb(item, chance):
 
 @pytest.mark.parametrize("tool", projects(""))
 def test_an_untouched_install_is_starred_and_no_planted_or_edited_file_is(tool, registry):
-    if not is_available(tool):
-        pytest.skip(f"{tool} is not installed, or lacks its plugins")
     output = idle_project(registry, tool, Path.home() / "project")
     sound = [item for item in listed() if not item.facts.target.rule.caution]
     assert {item.path: item.judgement.doubts for item in sound} == {item.path: () for item in sound}
@@ -85,8 +83,6 @@ def test_an_untouched_install_is_starred_and_no_planted_or_edited_file_is(tool, 
 
 @pytest.mark.parametrize("tool", ["npm", "pnpm", "yarn", "uv"])
 def test_packages_and_the_cache_that_proves_them_go_in_one_batch(tool, registry):
-    if not is_available(tool):
-        pytest.skip(f"{tool} is not installed")
     output = idle_project(registry, tool, Path.home() / "project")
     done = elbowroom("clean", "--yes", "--permanent")
     assert done.returncode == 0, done.stdout

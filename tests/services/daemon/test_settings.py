@@ -70,6 +70,16 @@ def test_a_file_that_an_editor_has_emptied_in_order_to_save_it_excludes_no_less(
     saving.join()
 
 
+def test_a_link_into_dotfiles_that_have_moved_away_excludes_no_less(home, daemon, tmp_path):
+    plant_private_folder()
+    (tmp_path / "config.toml").write_text('exclude = ["~/private"]')
+    home.config_file.symlink_to(tmp_path / "config.toml")
+    daemon.call("overview")
+    (tmp_path / "config.toml").unlink()
+    assert "diary" not in daemon.call("top", kind="files")
+    assert "which does not exist" in daemon.actor("settings")["problem"]
+
+
 def test_the_http_port_opens_and_closes_with_no_request(home, daemon):
     home.config_file.write_text("[http]\nenabled = true")
     port = int(eventually(lambda: daemon.actor("http").get("url")).split(":")[2].split("/")[0])
