@@ -62,7 +62,8 @@ VIEW_REQUEST_OF = {"reclaim": "removals", "screen": "screen", "verdicts": "marks
 
 
 def test_every_actor_is_crashed_below(daemon):
-    assert restarts(daemon).keys() == {*TOOL_OF, *VIEW_REQUEST_OF, "socket"}
+    """All but `http`, which takes no request to crash in."""
+    assert restarts(daemon).keys() == {*TOOL_OF, *VIEW_REQUEST_OF, "socket", "settings", "http"}
 
 
 @pytest.mark.parametrize("actor", [*TOOL_OF, *VIEW_REQUEST_OF])
@@ -83,6 +84,14 @@ def test_an_actor_that_crashes_in_a_request_fails_that_request_alone(home, daemo
 
     assert_every_area_answers(home, pipe)
     assert "Seen already." in pipe.call("explain", path="films")
+
+
+def test_every_area_answers_again_after_a_crash_of_the_settings_actor(home, daemon, pipe):
+    before = restarts(daemon)
+    rigged.crash_once("settings")
+    pipe.request("tools/call", name="overview")
+    assert restarts_since(before, daemon) == {"settings": 1}
+    assert_every_area_answers(home, pipe)
 
 
 def test_the_relay_outlives_a_crash_of_the_socket_actor(home, daemon, pipe):

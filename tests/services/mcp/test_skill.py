@@ -9,7 +9,7 @@ from elbowroom.protocol.wire import TOOLSETS
 from elbowroom.services.daemon.system import TOOLS
 from elbowroom.services.mcp.prompts import procedures_for
 from tests.support.agent import agent
-from tests.support.clutter import plant
+from tests.support.clutter import PIP_FILE, cargo_project, node_project, plant
 
 SKILL = Path(__file__).parents[3] / "skills/elbowroom"
 _, FRONT_MATTER, BODY = (SKILL / "SKILL.md").read_text().split("---\n", 2)
@@ -33,9 +33,13 @@ def test_the_skill_names_every_tool_and_only_real_tools_and_arguments():
 def test_the_references_examples_get_the_answers_that_it_promises(daemon):
     reference = (SKILL / "references/disk.md").read_text()
     examples = re.findall(r"^\| `~/(.+?)` \| (.+) \| (\w+) \|$", reference, re.MULTILINE)
+    plant(PIP_FILE)
+    node_project("shop")
+    cargo_project("engine")
     for path, description, _ in examples:
-        manifests = re.findall(r"Beside `(.+?)`", description)
-        plant(f"{path}/file", *(Path(path).with_name(manifest) for manifest in manifests))
+        if not (Path.home() / path).exists():
+            manifests = re.findall(r"Beside `(.+?)`", description)
+            plant(f"{path}/file", *(Path(path).with_name(manifest) for manifest in manifests))
 
     def answer(path):
         outcome = daemon.outcome("annotate", path=path, verdict="safe", reason="It looks unused.")
