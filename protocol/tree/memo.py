@@ -14,7 +14,9 @@ T = TypeVar("T")
 _KEPT = 3
 
 
-def remembered(select: Callable[Concatenate[Tree, P], T]) -> Callable[Concatenate[Tree, P], T]:
+def remembered(
+    select: Callable[Concatenate[Tree, P], T], kept: int = _KEPT
+) -> Callable[Concatenate[Tree, P], T]:
     """Caches a function whose result does not refer to its tree, and is not changed by its callers.
 
     An agent asks for one selection again to see more of it, and a page does at every event.
@@ -24,7 +26,7 @@ def remembered(select: Callable[Concatenate[Tree, P], T]) -> Callable[Concatenat
     @wraps(select)
     def recall(tree: Tree, /, *arguments: P.args, **options: P.kwargs) -> T:
         if tree not in caches:
-            caches[tree] = lru_cache(_KEPT)(partial(select, proxy(tree)))
+            caches[tree] = lru_cache(kept)(partial(select, proxy(tree)))
         return caches[tree](*arguments, **options)
 
     return recall

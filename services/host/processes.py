@@ -50,7 +50,7 @@ class ProcessReader:
         self._resolver = LinkResolver()
 
     def uses(self) -> Iterator[Use]:
-        for pid in psutil.pids():
+        for pid in filter(_may_run_a_program, psutil.pids()):
             with suppress(psutil.Error, OSError):
                 process = psutil.Process(pid)
                 # A kernel thread has no command line, and neither has a process that has ended.
@@ -96,6 +96,17 @@ class ProcessReader:
         except (psutil.AccessDenied, PermissionError):
             self.unseen.add(process.pid)
             return None
+
+
+def _may_run_a_program(pid: int) -> bool:
+    """Rules out Linux's kernel threads, which are most of the processes, far sooner than psutil does."""
+    if sys.platform != "linux":
+        return True
+    try:
+        with open(f"/proc/{pid}/cmdline", "rb", buffering=0) as words:
+            return bool(words.read(1))
+    except OSError:
+        return True
 
 
 def hides_processes() -> bool:

@@ -6,12 +6,13 @@ that order is itself a true digest: what a folder does not show is rolled up in 
 
 import heapq
 from collections.abc import Container, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from elbowroom.protocol.text import counted, escape
-from elbowroom.protocol.tree.measured import Place
+from elbowroom.protocol.tree.measured import Place, Tree
+from elbowroom.protocol.tree.memo import remembered
 from elbowroom.protocol.tree.terms import State
 from elbowroom.protocol.units import format_size
 from elbowroom.services.disk.replies.survey import Survey, columns, share, sparse_mark, type_name
@@ -25,7 +26,17 @@ _LONGEST_CHAIN = 200
 # A folder's own blocks below this share of it vanish in three significant figures.
 _NEGLIGIBLE = 1 / 2000
 
+# The lines of the longest digest, twice over.
+_REMEMBERED_LINES = 2000
+
 _STATE_MARKS = {State.UNREADABLE: "unreadable", State.PENDING: "unscanned"}
+
+
+@partial(remembered, kept=_REMEMBERED_LINES)
+def _main_type(tree: Tree, start: int, stop: int) -> tuple[int, int]:
+    """Returns the extension with the most bytes in a range of folders, and those bytes."""
+    sizes, _ = tree.types_in(slice(start, stop))
+    return int(sizes.argmax()), int(sizes.max())
 
 
 class _Node:
@@ -50,6 +61,7 @@ class _Node:
         self.size: int = int(tree.bytes[top])
         self.cold: str | None = survey.cold_mark(survey.last_write(top))
         self.revealed: list[tuple[int, _Node | None]] = []  # The step, and the child or None for own files.
+        self._rest_lines: dict[int, str] = {}
 
     def _leads_on(self, folder: int) -> bool:
         tree = self.tree
@@ -65,7 +77,7 @@ class _Node:
     @cached_property
     def items(self) -> tuple[list[int], list[int]]:
         """What could be shown beneath this node, largest first, and the sizes. A leaf has nothing."""
-        if self.last and self.last in self.closed:
+        if self.tree.end[self.last] == self.last + 1 or (self.last and self.last in self.closed):
             return [], []
         items = self.tree.children(self.last)
         sizes = self.tree.bytes[items]
@@ -107,6 +119,12 @@ class _Node:
         )
 
     def rest_line(self, shown: int) -> str:
+        """Returns the line for all but so many items. Fitting a budget asks for the same one many times."""
+        if shown not in self._rest_lines:
+            self._rest_lines[shown] = self._write_rest_line(shown)
+        return self._rest_lines[shown]
+
+    def _write_rest_line(self, shown: int) -> str:
         items, sizes = self.items
         size = self.size - sum(sizes[:shown])
         folders = len(items) - shown - items[shown:].count(_OWN_FILES)
@@ -116,9 +134,8 @@ class _Node:
 
     def _type_mark(self, folders: slice, size: int) -> str | None:
         """Names the file type that holds most of these bytes, if one does."""
-        sizes, _ = self.tree.types_in(folders)
-        extension = int(sizes.argmax())
-        return "~" + type_name(self.tree, extension) if extension and sizes[extension] > size / 2 else None
+        extension, held = _main_type(self.tree, folders.start, folders.stop)
+        return "~" + type_name(self.tree, extension) if extension and held > size / 2 else None
 
     @staticmethod
     def _indented(depth: int, *cells: str | None) -> str:
@@ -166,7 +183,7 @@ class Digest:
             if isinstance(node, str):
                 lines.append(node)
                 continue
-            below = list(self._beneath(node, steps))
+            below = list(self._beneath(node, steps)) if node.revealed else []
             lines.append(node.line if below else node.closed_line)
             unnamed -= len(node.chain)
             pending += reversed(below)

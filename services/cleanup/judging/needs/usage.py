@@ -26,7 +26,7 @@ class Usage:
         reader = ProcessReader()
         # Sockets and pipes have no path, and a file that is already deleted cannot be lost.
         uses = [use for use in reader.uses() if use.path[:1] == "/" and not use.path.endswith(" (deleted)")]
-        uses = [use._replace(path=_usual_spelling(use.path)) for use in uses]
+        uses = [Use(_usual_spelling(path), how, program, pid) for path, how, program, pid in uses]
         caveat = None
         if reader.unseen or hides_processes():
             which = f"{len(reader.unseen):,} of the processes" if reader.unseen else "Processes"
