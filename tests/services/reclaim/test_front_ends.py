@@ -57,10 +57,11 @@ async def by_terminal(terminal):
     await terminal.press("=")
     await terminal.sees("1 set of duplicates", *COPIES)
     await terminal.press("space", "space", "space", "d")
-    await terminal.sees("to the Trash?")
+    # Until it is laid out again, a new text has only the one line of the old.
+    await terminal.sees("to the Trash?", "will not find the other.")
     asked = terminal.text
     await terminal.press("y")
-    await terminal.sees("Moved ")
+    await terminal.sees("Moved ", "as measured")
     return f"{asked} {terminal.text}".replace("Move to the Trash", "").replace("y move to Trash", "")
 
 

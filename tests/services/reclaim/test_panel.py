@@ -257,14 +257,15 @@ def test_a_keep_whose_path_has_gone_is_listed_and_clearing_it_frees_its_parent(p
         view.ask("set_mark", path=str(kept).replace("\\", "\\\\"), verdict="keep", reason="Patched.")
         shutil.rmtree(kept)
         view.ask("rescan")
+    parent = page.locator(f'#review input[value="{kept.parent}"]')
     gone = page.get_by_role("region", name="Kept, but gone")
     expect(gone).to_contain_text("Patched.")
-    expect(box(page, ".cache/pip")).to_be_disabled()
+    expect(parent).to_be_disabled()
     press(page, "Map")
     gone.get_by_role("button", name="Clear").click()
     expect(gone).to_have_count(0)
     press(page, "Clean up")
-    expect(box(page, ".cache/pip")).to_be_enabled()
+    expect(parent).to_be_enabled()
 
 
 def test_an_interrupted_deletion_and_an_old_scan_read_as_such(page, home, daemon):

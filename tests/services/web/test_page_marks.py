@@ -164,11 +164,10 @@ def test_marks_outlast_a_rescan_and_going_home_and_stay_with_their_root(daemon, 
     shown.lists("music", "work", "site")
 
 
-def test_small_files_are_listed_on_demand_and_can_be_marked(open_map, call):
+def test_small_files_are_listed_and_can_be_marked(open_map, call):
     shown = open_map()
     for folder in ("work", "site"):
         shown.row(folder).locator(".twisty").click()
-    shown.page.get_by_role("button", name="2 files under 1 MiB").click()
     shown.row("about.js").click()
     expect(shown.subject).to_contain_text("about.js")
     shown.button("Keep").click()

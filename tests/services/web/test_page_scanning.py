@@ -5,6 +5,8 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from elbowroom.protocol.errors import Refusal
+from elbowroom.services.host.desktop import show_in_file_manager
 from tests.support.daemon import eventually
 from tests.support.map_page import MapPage
 
@@ -46,5 +48,6 @@ def test_the_file_manager_is_given_a_files_folder_and_never_the_file(open_map, p
     opened = programs / "opened"
     assert eventually(lambda: opened.exists() and opened.read_text()) == f"{root}/music"
     (root / "music/live.flac").unlink()
-    shown.button("Show in file manager").click()
-    expect(shown.page.locator("#toast")).to_contain_text("no longer there")
+    expect(shown.subject).not_to_contain_text("live.flac")
+    with pytest.raises(Refusal, match="no longer there"):
+        show_in_file_manager(f"{root}/music/live.flac")
