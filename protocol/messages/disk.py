@@ -82,6 +82,8 @@ class Scan:
     """This says why the latest attempt to scan the root again failed, which leaves this tree old."""
     confirms: float | None = None
     """If this scan found next to no change, this is the date of the scan that it confirmed."""
+    drift: int = 0
+    """These are the bytes that have changed since that scan, so that slow growth is not missed for ever."""
     revised: float = 0
     """This is when a part of the tree was last read again, if one was."""
     readings: tuple[Reading, ...] = ()
@@ -180,7 +182,7 @@ class GetScan(Request[Scan]):
     about: tuple[str | None, ...] = ()
     """These are the paths, as typed, that the asker will look at. Their folders get watches before others."""
     reread: bool = False
-    """Whether those folders are read from the disk if they cannot be watched."""
+    """Whether those folders are read from the disk, with all below them that cannot be watched."""
     judged: bool = True
     """Whether the cleanup findings must be those of this very tree. If not, a large tree's may lag behind."""
 

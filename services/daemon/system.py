@@ -83,7 +83,7 @@ class System:
         return [
             Child("settings", lambda: SettingsFile(self.home, self.mesh)),
             Child("scanner", lambda: Scanner(self.home, self.mesh)),
-            Child("tree", lambda: TreeState(self.mesh, self.home)),
+            Child("tree", lambda: TreeState(self.mesh, self.home, self.client_counter)),
             Child("duplicates", lambda: DuplicateFinder(self.home, self.mesh)),
             Child(CODE_INDEX, lambda: CodeHost(self.home, self.mesh)),
         ]

@@ -67,12 +67,13 @@ def counterparts(before: Tree, after: Tree, top: int = 0) -> Column:
     return np.array(found)
 
 
-def same_sizes(before: Tree, after: Tree) -> bool:
-    """Says whether the bytes that came, went or moved are no more than logs stir up by themselves."""
+def drift_within_noise(before: Tree, after: Tree, drift: int) -> int | None:
+    """Adds the bytes that came, went or moved to `drift`. Returns None if that is more than logs stir up."""
     earlier = counterparts(before, after)
     were = np.where(earlier >= 0, before.own_bytes[earlier], 0)
-    moved = np.abs(after.own_bytes - were).sum() + before.bytes[0] - were.sum()
-    return bool(moved <= min(after.bytes[0] // 1000, _MOST_NOISE) and before.gaps[0] == after.gaps[0])
+    drift += int(np.abs(after.own_bytes - were).sum() + before.bytes[0] - were.sum())
+    is_noise = drift <= min(after.bytes[0] // 1000, _MOST_NOISE) and before.gaps[0] == after.gaps[0]
+    return drift if is_noise else None
 
 
 def _parents_and_names(tree: Tree, top: int = 0) -> "zip[tuple[int, bytes]]":

@@ -3,6 +3,7 @@
 Changes are applied when somebody asks for the scan, so a busy disk that nobody looks at costs little.
 """
 
+import math
 import time
 from collections.abc import Sequence
 
@@ -37,6 +38,12 @@ _DRAWING_SHARE, _SWEEPING_SHARE, _MENDING_SHARE = 0.025, 0.01, 0.25
 _SOONEST_REDRAW, _LATEST_REDRAW = 1.0, 15.0
 _SOONEST_SWEEP, _LATEST_MENDING = 2.0, 60.0
 
+# A redraw is charged with all that the daemon does meanwhile, so a small tree's wait is capped lower.
+_LATEST_SMALL_REDRAW, _FOLDERS_PER_FURTHER_SECOND = 2.0, 5_000
+
+# A tree whose watches report nothing is swept when it is asked about this long after it was last read.
+_QUIET_SWEEP_AFTER = 5 * 60.0
+
 # How long a reply waits for a sweep that mends missed changes, before it gives the tree's age instead.
 _MENDING_WAIT = 2.0
 
@@ -60,8 +67,8 @@ class CurrentScan:
         self._running = anyio.CancelScope()
         self._announced = False  # Whether maps were told of a change, and have not asked since.
         self._unannounced = False
-        self._asked = False
-        self._swept = anyio.current_time()
+        self._asked: float | None = None  # When a path was last asked about, if since the last sweep began.
+        self._swept = -math.inf if is_old else anyio.current_time()
         self._sweep_cost = scan.seconds
 
     @property
@@ -136,7 +143,8 @@ class CurrentScan:
                 self.scan = evolve(scan, refresh_failure=self.scan.refresh_failure)
         self._unannounced |= follower.brought_news and not self._announced
         self._announced = False
-        self._asked |= bool(request.about)
+        if request.about:
+            self._asked = anyio.current_time()
         self._stirred.notify_all()
 
     def _followed(self, follower: Follower, numbers: Column | None) -> tuple[Scan, ClientFindings]:
@@ -188,13 +196,14 @@ class CurrentScan:
             spent = time.process_time()
             await anyio.sleep(_SOONEST_REDRAW)
             due = (time.process_time() - spent) / _DRAWING_SHARE
-            await anyio.sleep(max(0, min(due, _LATEST_REDRAW) - _SOONEST_REDRAW))
+            latest = _LATEST_SMALL_REDRAW + len(self.scan.tree) / _FOLDERS_PER_FURTHER_SECOND
+            await anyio.sleep(max(0, min(due, latest, _LATEST_REDRAW) - _SOONEST_REDRAW))
 
     def _needs_sweep(self) -> bool:
         return self.watch and bool(self._follower and self._follower.missed) and not self.scan.refresh_failure
 
     async def _sweep_when_due(self) -> None:
-        """Sweeps for what no watch reports: unwatched folders, and writes through a link that has gone since.
+        """Sweeps for what no watch reports: unwatched folders, and writes that raise no event.
 
         Only a request sets a sweep off, so a tree that nobody looks at costs nothing.
         """
@@ -212,13 +221,14 @@ class CurrentScan:
 
     def _may_be_behind(self) -> bool:
         follower, watched = self._follower, self.scan.watched
-        if follower is None or follower.unwatched_because:
+        if follower is None or follower.unwatched_because or self._asked is None:
             return False
-        return self._asked and (follower.saw_changes or watched is None or not watched.all())
+        is_quiet = watched is not None and watched.all() and not follower.saw_changes
+        return not is_quiet or self._asked > self._swept + _QUIET_SWEEP_AFTER
 
     async def _sweep(self) -> None:
         earlier, began, spent = self.scan, time.time(), time.process_time()
-        self._asked = False
+        self._asked = None
         if self._follower:
             self._follower.saw_changes = False
         try:

@@ -13,7 +13,9 @@ from elbowroom.native.plan import plan_walk
 from elbowroom.protocol.messages.disk import Reading, Scan, read_at
 from elbowroom.protocol.paths import contains_path
 from elbowroom.protocol.tree.measured import Tree
+from elbowroom.protocol.tree.memo import remembered
 from elbowroom.protocol.tree.tables import Column
+from elbowroom.protocol.tree.terms import LARGE_FILE, EntryKind, allocated_bytes
 from elbowroom.services.cleanup.finding.inspection import Inspection
 from elbowroom.services.disk.history.changes import counterparts
 from elbowroom.services.disk.live.coverage import Coverage
@@ -28,6 +30,9 @@ _LARGEST_WATCHED = 200
 
 # A new folder is read, watched, and then read again for what came in between, which may be a new folder.
 _ROUNDS = 3
+
+# Each request looks at this many sparse files, which takes a fraction of a millisecond.
+_SPARSE_CHECKED = 64
 
 
 class Follower:
@@ -94,16 +99,19 @@ class Follower:
         self._changed.update(changed or ())
         return changed is not None
 
-    def catch_up(self, about: Iterable[int] = (), reread: bool = False) -> Column | None:
+    def catch_up(self, about: Sequence[int] = (), reread: bool = False) -> Column | None:
         """Applies all changes so far. Returns each earlier folder's new number, or None if none has changed.
 
-        The folders that the caller is `about` get watches first. With `reread`, they are read even without.
+        The folders that the caller is `about` get watches first. With `reread`, each is listed again, and so
+        is what has no watch below it.
         """
         self._numbers, self.brought_news = None, False
         if self.watcher:
             self._note(self.watcher.drain())
+            self._note_filled_holes()
         for folder in about:
             self._attend_to(folder, reread)
+        self._changed.update(about if reread else ())
         for _ in range(_ROUNDS):
             if self._changed or self._whole:
                 self._relist()
@@ -175,6 +183,13 @@ class Follower:
                 self._coverage.release(self.tree.subtree(place.folder))
                 self._whole.add(place.folder)
 
+    def _note_filled_holes(self) -> None:
+        """Notes sparse files that have grown. One that is filled through a memory map raises no event."""
+        for folder, path, size in _latest_sparse_files(self.tree):
+            with suppress(OSError):
+                if allocated_bytes(os.lstat(path)) != size:
+                    self._changed.add(folder)
+
     def _any_foreign(self, folders: Iterable[int]) -> bool:
         tree, own = self.tree, filter(None, map(self.tree.find, self._own_folders))
         spans = [range(place.folder, tree.end[place.folder]) for place in own] if folders else []
@@ -189,14 +204,12 @@ class Follower:
             wanted = np.arange(span.start, span.stop)
         else:
             sizes = tree.bytes[span]
-            least = np.partition(sizes, -min(_LARGEST_WATCHED, len(sizes)))[
-                -min(_LARGEST_WATCHED, len(sizes))
-            ]
+            rank = -min(_LARGEST_WATCHED, len(sizes))
+            least = np.partition(sizes, rank)[rank]
             wanted = np.flatnonzero(sizes > least) + folder
         self._watch(folder, wanted)
         if reread:
-            unwatched = np.union1d(wanted, [folder])
-            self._changed.update((unwatched if watched is None else unwatched[~watched[unwatched]]).tolist())
+            self._changed.update((wanted if watched is None else wanted[~watched[wanted]]).tolist())
 
     def _watch(self, top: int, folders: Column) -> None:
         """Watches folders at or below `top`. Each must then be read, since it may have changed before."""
@@ -226,6 +239,17 @@ class Follower:
         self._numbers = numbers if self._numbers is None else np.append(numbers, -1)[self._numbers]
         if self._coverage:
             self._coverage.move_to(tree, numbers)
+
+
+@remembered
+def _latest_sparse_files(tree: Tree) -> list[tuple[int, str, int]]:
+    """Returns the folder, path and allocated bytes of the latest written files that have large holes."""
+    entries = tree.walk.entries
+    has_holes = entries["apparent"] >= entries["bytes"] + LARGE_FILE
+    sparse = np.flatnonzero(has_holes & (entries["kind"] == EntryKind.FILE))
+    latest = sparse[np.argsort(entries["written"][sparse])[-_SPARSE_CHECKED:]].tolist()
+    places = map(tree.place_of_entry, latest)
+    return [(place.folder, tree.path(*place), int(entries["bytes"][place.file])) for place in places]
 
 
 def _identity(path: str) -> tuple[int, int] | None:

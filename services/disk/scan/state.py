@@ -31,7 +31,7 @@ from elbowroom.protocol.remote import is_remote
 from elbowroom.protocol.requester import Requester, current_requester, on_behalf_of
 from elbowroom.protocol.tree.terms import Progress
 from elbowroom.protocol.wire import Json
-from elbowroom.services.disk.history.changes import same_sizes
+from elbowroom.services.disk.history.changes import drift_within_noise
 from elbowroom.services.disk.live.current import CurrentScan
 from elbowroom.services.disk.scan.client_findings import ClientFindings
 from elbowroom.services.host.exclusions import client_exclusions
@@ -39,10 +39,15 @@ from elbowroom.services.runtime.actor import Actor, concurrent_handler, handler
 from elbowroom.services.runtime.condition import Condition
 from elbowroom.services.runtime.memory import EvictionPolicy, trim_heap
 from elbowroom.services.runtime.mesh import Mesh
+from elbowroom.services.serving.client_counter import ClientCounter
 from elbowroom.services.storage.home import Home
 
 # A tree that nobody has asked for in this long gives its memory back.
 EVICT_AFTER = 30 * 60.0
+
+# Watches go back to the user's other programs once no client has been attached for this long. A series of
+# commands, each of which attaches for a moment, stays live.
+UNWATCH_AFTER = 3 * 60.0
 
 # A tree also holds the columns computed from its tables, and a baseline to compare with.
 _TABLE_COPIES = 3
@@ -124,14 +129,18 @@ class _Analysis:
 class TreeState(Actor):
     """Holds the latest tree of each root, so that all its clients share one scan."""
 
-    def __init__(self, mesh: Mesh, home: Home | None = None) -> None:
-        self._mesh = mesh
+    def __init__(self, mesh: Mesh, home: Home | None = None, clients: ClientCounter | None = None) -> None:
+        self._mesh, self._clients = mesh, clients
         self._own_folders = [os.path.realpath(folder) for folder in (home.state, home.logs)] if home else []
         self._config = Config()
         self._exclude: tuple[str, ...] = ()
         """Trees are shared, so they leave out what the entries have meant to any client so far."""
         self._analyses: dict[str, _Analysis] = {}
         self._eviction = EvictionPolicy(EVICT_AFTER)
+
+    async def start(self) -> None:
+        if self._clients:
+            self.tasks.start_soon(self._unwatch_when_alone, self._clients)
 
     def report(self) -> Json:
         watches = sum(each.current.watches for each in self._analyses.values() if each.current)
@@ -231,10 +240,18 @@ class TreeState(Actor):
             analysis.cross_mounts, analysis.exclude = settings
             analysis.start_over()
         elif analysis.current and analysis.current.watch != self._config.watch:
-            self._follow(analysis, analysis.current.scan, is_old=True)
+            self._follow(analysis, analysis.current.scan, self._config.watch, is_old=True)
 
-    def _follow(self, analysis: _Analysis, scan: Scan, *, is_old: bool = False) -> None:
-        current = CurrentScan(self._mesh, scan, self._config.watch, self._own_folders, is_old=is_old)
+    async def _unwatch_when_alone(self, clients: ClientCounter) -> None:
+        """Stops watching while no client is attached. A root's next use starts that again, with a sweep."""
+        while True:
+            await clients.wait_until_empty_for(UNWATCH_AFTER)
+            for analysis in self._analyses.values():
+                if analysis.current and analysis.current.watch and not analysis.busy:
+                    self._follow(analysis, analysis.current.scan, watch=False)
+
+    def _follow(self, analysis: _Analysis, scan: Scan, watch: bool, *, is_old: bool = False) -> None:
+        current = CurrentScan(self._mesh, scan, watch, self._own_folders, is_old=is_old)
         analysis.hold(scan, current)
         self.tasks.start_soon(current.run)
 
@@ -242,7 +259,7 @@ class TreeState(Actor):
         if analysis.current and scan.tree.knows_every_file:
             await analysis.current.replace(scan, began)
         elif scan.tree.knows_every_file and scan.status == "done":
-            self._follow(analysis, scan)
+            self._follow(analysis, scan, self._config.watch)
         else:
             analysis.hold(scan)
 
@@ -283,7 +300,8 @@ class TreeState(Actor):
                 scan = await self._mesh.ask(
                     RunScan(analysis.root, earlier, path, analysis.cross_mounts, analysis.exclude)
                 )
-                scan = evolve(scan, confirms=await _confirmed_date(earlier, scan))
+                if earlier:
+                    scan = await anyio.to_thread.run_sync(_compared_with, earlier, scan)
             except Refusal as refusal:
                 analysis.failure = refusal
             else:
@@ -317,10 +335,9 @@ class TreeState(Actor):
             return partial
 
 
-async def _confirmed_date(earlier: Scan | None, scan: Scan) -> float | None:
-    """Returns the date of the first scan that found what `scan` has found, unless that is something new."""
-    if earlier is not None and await anyio.to_thread.run_sync(
-        same_sizes, earlier.scanned or earlier.tree, scan.tree
-    ):
-        return earlier.confirms or earlier.dated
-    return None
+def _compared_with(earlier: Scan, scan: Scan) -> Scan:
+    """Notes in a scan whether it only confirms an earlier one. Blocking."""
+    drift = drift_within_noise(earlier.scanned or earlier.tree, scan.tree, earlier.drift)
+    if drift is None:
+        return evolve(scan, confirms=None, drift=0)
+    return evolve(scan, confirms=earlier.confirms or earlier.dated, drift=drift)

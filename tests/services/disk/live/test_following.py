@@ -1,5 +1,6 @@
 """After any sequence of changes, the followed tree equals a fresh scan. `LIVE_SEEDS=500` runs more."""
 
+import mmap
 import os
 import random
 import shutil
@@ -317,6 +318,24 @@ def test_only_the_changed_folder_is_read_and_no_change_keeps_the_tree(root):
         (root / "c/file").write_text("text")
         assert followed.tree().size(Place(0)) > before.size(Place(0))
         assert [each.path for each in followed.follower.readings if each.time >= began] == [f"{root}/c"]
+
+
+def test_a_sparse_file_is_seen_to_fill_through_a_memory_map_that_stays_open(root):
+    with open(root / "database", "w+b") as file:
+        file.truncate(8 * 2**20)
+        with mmap.mmap(file.fileno(), 0) as mapped, closing(Followed(root)) as followed:
+            before = followed.tree().bytes[0]
+            mapped.write(os.urandom(2**21))
+            assert followed.tree().bytes[0] >= before + 2**21
+
+
+def test_a_watched_folder_is_read_again_for_one_who_asks_for_that(root):
+    (root / "file").touch()
+    with closing(Followed(root)) as followed:
+        followed.tree()
+        os.link(root / "file", root.with_name("outside") / "link")
+        (root.with_name("outside") / "link").write_text("No event tells of this.")
+        assert everything(followed.tree(0, reread=True)) == everything(scanned(root).tree)
 
 
 def test_our_own_folders_make_no_news(root):

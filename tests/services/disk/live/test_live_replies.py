@@ -2,12 +2,21 @@
 
 import os
 import shutil
+from contextlib import asynccontextmanager
 from pathlib import Path
 
+import anyio
 import pytest
 
+from elbowroom.protocol.messages.disk import GetScan, WaitForScan
+from elbowroom.services.disk.live import current
+from elbowroom.services.disk.scan import state
+from elbowroom.services.disk.scan.scanner import Scanner
+from elbowroom.services.host.watching.allowance import watches_of
+from elbowroom.services.serving.client_counter import ClientCounter
 from tests.support.clutter import node_project, plant
-from tests.support.daemon import eventually
+from tests.support.daemon import GIVE_UP, eventually
+from tests.support.mesh import running
 from tests.support.view import View
 
 MIB = 2**20
@@ -62,6 +71,16 @@ def test_a_live_change_writes_no_snapshot_and_leaves_the_baseline(home, daemon, 
     assert "+3.00 MiB" in daemon.call("growth", root=root)
 
 
+def test_growth_that_is_too_slow_for_any_one_rescan_is_saved_once_it_adds_up(home, daemon, root):
+    plant("root/large.bin", size=18 * MIB)
+    daemon.call("tree", root=root)
+    for day in range(2):
+        eventually(lambda: len(snapshots(home)) == 1)
+        plant(f"root/b/{day}.txt", size=16 * 1024)
+        daemon.call("rescan", root=root)
+    eventually(lambda: len(snapshots(home)) == 2)
+
+
 def test_a_map_is_told_of_a_change_and_a_shown_plan_stays_as_it_was(home, daemon, root):
     node_project("root/site")
     with View(home, root) as view:
@@ -99,3 +118,50 @@ def test_a_root_that_is_deleted_is_not_called_live_and_is_followed_again_once_ba
     plant("root/again.txt")
     eventually(lambda: "matched: 1" in daemon.call("find", root=root, pattern="again.txt"))
     assert ": live." in daemon.call("tree", root=root)
+
+
+@asynccontextmanager
+async def followed(home, root, clients=None):
+    """Yields a function that asks for the root's scan, from actors in this process."""
+    actors = {
+        "scanner": lambda mesh: Scanner(home, mesh),
+        "tree": lambda mesh: state.TreeState(mesh, home, clients),
+    }
+    async with running(**actors) as mesh:
+        await mesh.ask(WaitForScan(str(root), WaitForScan.deadline / 2))
+        with anyio.fail_after(GIVE_UP):
+            yield lambda: mesh.ask(GetScan(str(root), (None,)))
+
+
+@pytest.mark.anyio
+async def test_watches_end_after_the_last_client_leaves_and_the_next_sees_what_changed(
+    home, root, monkeypatch
+):
+    monkeypatch.setattr(state, "UNWATCH_AFTER", 0.05)
+    clients = ClientCounter()
+    async with followed(home, root, clients) as scan:
+        with clients.counting():
+            while (await scan()).unwatched():
+                pass
+            await anyio.sleep(2 * state.UNWATCH_AFTER)
+            assert watches_of(str(os.getpid())) == 3
+        while watches_of(str(os.getpid())):  # noqa: ASYNC110
+            await anyio.sleep(0.01)
+        plant("root/b/meanwhile.txt")
+        with clients.counting():
+            while (latest := await scan()).unwatched():
+                pass
+            assert latest.tree.find(f"{root}/b/meanwhile.txt")
+
+
+@pytest.mark.anyio
+async def test_a_tree_that_reports_nothing_is_still_swept_while_it_is_asked_about(home, root, monkeypatch):
+    for name in ("_QUIET_SWEEP_AFTER", "_SOONEST_SWEEP"):
+        monkeypatch.setattr(current, name, 0.1)
+    monkeypatch.setattr(current, "_SWEEPING_SHARE", 1)
+    async with followed(home, root) as scan:
+        before = (await scan()).tree.bytes[0]
+        os.link(root / "b/notes.txt", root.with_name("outside"))
+        root.with_name("outside").write_bytes(os.urandom(2 * MIB))
+        while (await scan()).tree.bytes[0] != before + MIB:  # noqa: ASYNC110
+            await anyio.sleep(0.05)
