@@ -64,8 +64,6 @@ class ScanState:
     """The part of `bytes` that is on the root's own file system."""
     whole_volume: bool
     local: bool
-    every_file: bool
-    """This is false for a snapshot, an import or an ssh scan, which only add up most files under 1 MiB."""
     started: float
     dated: float
     changed: float
@@ -267,7 +265,9 @@ class Matches:
     rows: list[PathRow]
     count: int
     bytes: int
-    lower_bound: bool = False
+    lower_bound: bool
+    notes: list[str]
+    """These say what the scan lacks, and so what may be missing here."""
 
 
 @frozen

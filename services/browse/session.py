@@ -122,8 +122,6 @@ class Session:
                 self._follow_tree()
             case "disk-changed", True:
                 self._scan_loader.request()
-                self._marks_loader.request()
-                self._on_change(True)
             case "marks-changed", _:  # A keep shows under every root.
                 self._marks_loader.request()
                 self._on_change(False)
@@ -140,8 +138,8 @@ class Session:
         self._scan_loader.request()
 
     async def _load_scan(self) -> None:
-        changed, self._tree_changed = self._tree_changed, False
-        began = time.monotonic()
+        rescanned, self._tree_changed = self._tree_changed, False
+        earlier, began = self.scan, time.monotonic()
         try:
             self.scan, self._failure = await self.ask(SCAN()), None
         except Disconnected:
@@ -149,8 +147,9 @@ class Session:
         except Refusal as refusal:
             self.scan, self._failure = None, str(refusal)
             return
-        if changed or self.scan.status == "scanning":
-            self._on_change(False)
+        rescanned |= self.scan.status == "scanning"
+        if rescanned or earlier is None or earlier.changed != self.scan.changed:
+            self._on_change(not rescanned)
             self._marks_loader.request()
         delay = max(_POLL_SECONDS, _POLL_DELAY_FACTOR * (time.monotonic() - began))
         self._scan_loader.request_after(delay if self.scan.progress else _AGE_SECONDS)

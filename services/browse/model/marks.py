@@ -21,6 +21,7 @@ class MarkLookup:
         self.gone_keeps = {mark.path: mark for mark in reply.missing if mark.verdict == "keep"}
         self.inside = Counter(folder for path in self.by_path for folder in islice(lineage(path), 1, None))
         """This counts the marks below each folder."""
+        self._known = {(mark.path, mark.explanation) for mark in (*reply.marks, *reply.missing)}
         self._nearest = {path: mark for mark in reply.marks for path in mark.covers} | self.by_path
 
     def governing(self, path: str) -> ShownMark | None:
@@ -32,12 +33,11 @@ class MarkLookup:
         return "" if mark is None else mark.explanation if mark.path == path else mark.inherited_explanation
 
     def news_since(self, earlier: "MarkLookup", shown: Callable[[str], str]) -> str:
-        """Words what agents have marked since `earlier`."""
-        known = {(mark.path, mark.explanation) for mark in earlier.by_path.values()}
+        """Words what agents have marked since `earlier`. A mark whose path has come back is no news."""
         new = [
             mark
             for mark in self.by_path.values()
-            if mark.author != "user" and (mark.path, mark.explanation) not in known
+            if mark.author != "user" and (mark.path, mark.explanation) not in earlier._known
         ]
         if not new:
             return ""

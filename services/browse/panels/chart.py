@@ -1,7 +1,9 @@
 """Loads the treemap of the folder on the map, only while it is in view."""
 
 import time
+from contextlib import suppress
 
+from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.views import disk
 from elbowroom.services.browse.connection import exactly
 from elbowroom.services.browse.drawing.colourings import BY_TYPE, by_age, by_growth
@@ -51,4 +53,5 @@ class Chart:
 
     async def _load(self) -> None:
         if self._asked:
-            self._reply = await self._session.ask(disk.CHART(path=exactly(self._asked), tiles=_TILES))
+            with suppress(Refusal):  # The list leaves a folder that has gone, and reports any other trouble.
+                self._reply = await self._session.ask(disk.CHART(path=exactly(self._asked), tiles=_TILES))

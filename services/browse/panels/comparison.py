@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.units import format_time
 from elbowroom.protocol.views.disk import GROWTH
 from elbowroom.services.browse.connection import exactly
@@ -22,6 +23,7 @@ class Comparison:
         self._asked: str | None = None
         self._loaded: tuple[str, int] | None = None
         self._growth: Changes | None = None
+        self._refusal = ""
 
     def invalidate(self) -> None:
         self._asked = None
@@ -49,7 +51,8 @@ class Comparison:
             self._loader.request()
         period, growth = PERIODS[self._period][1], self.growth_of(folder)
         if growth is None:
-            text = f"Since {period}: comparing…"
+            refusal = self._refusal if self._loaded == (folder, self._period) else ""
+            text = f"Since {period}: {refusal or 'comparing…'}"
         elif growth.since is None or growth.net is None:
             text = f"Since {period}: there are not two whole scans to compare yet."
         else:
@@ -59,6 +62,10 @@ class Comparison:
     async def _load(self) -> None:
         folder, period = self._asked, self._period
         if folder is not None and period is not None:
-            reply = await self._session.ask(GROWTH(path=exactly(folder), since=PERIODS[period][0], rows=True))
-            self._loaded, self._growth = (folder, period), Changes(reply)
+            question = GROWTH(path=exactly(folder), since=PERIODS[period][0], rows=True)
+            try:
+                self._growth, self._refusal = Changes(await self._session.ask(question)), ""
+            except Refusal as refusal:  # As a notice, it would outlast a folder that has gone.
+                self._growth, self._refusal = None, str(refusal)
+            self._loaded = (folder, period)
             self._on_load()

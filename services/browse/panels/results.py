@@ -19,7 +19,6 @@ from elbowroom.services.browse.model.rows import Row, more_row
 from elbowroom.services.browse.panels.base import Key, ListPanel, Panels
 from elbowroom.services.browse.panels.places import PlacesPanel
 
-_UNNAMED = " A saved scan, an export or a remote tree names only folders, and files from 1 MiB."
 _MOST_TYPES = 1000
 
 
@@ -55,7 +54,7 @@ class MatchesPanel(_ResultsPanel):
     ) -> None:
         super().__init__(panels, columns)
         self._folder, self._title, self._question = folder, title, question
-        self._summary = ""
+        self._summary = self._notes = ""
 
     @classmethod
     def search(
@@ -82,13 +81,16 @@ class MatchesPanel(_ResultsPanel):
     def summary(self) -> str:
         return self._summary
 
+    def caption(self) -> Line:
+        return lines.paragraph(self._notes, DIM)
+
     async def load(self) -> None:
         try:
             reply = await self.session.ask(self._question(self.limit))
         except Disconnected:
             raise
         except Refusal as refusal:
-            self.empty, self._summary = str(refusal), ""
+            self.empty, self._summary, self._notes = str(refusal), "", ""
             self.set_rows([])
             return
         rows = [
@@ -97,8 +99,7 @@ class MatchesPanel(_ResultsPanel):
         if unlisted := reply.count - len(rows):
             rows.append(more_row(unlisted, 0))  # Matches may lie in one another, so their size is not known.
         self.set_rows(rows)
-        every_file = self.session.scan is None or self.session.scan.every_file
-        self.total, self.empty = reply.bytes, "Nothing matches." + ("" if every_file else _UNNAMED)
+        self.total, self.empty, self._notes = reply.bytes, "Nothing matches.", " ".join(reply.notes)
         self._summary = (
             f"{counted(reply.count, 'match', 'matches')}, {measured(reply.bytes, reply.lower_bound)}"
         )
@@ -162,7 +163,14 @@ class TypesPanel(ListPanel[FileType]):
         return [Key("enter right l", self._list_files, "List its files", "list files"), *super().bindings()]
 
     async def load(self) -> None:
-        reply = await self.session.ask(FILE_TYPES(path=exactly(self._folder), limit=_MOST_TYPES))
+        try:
+            reply = await self.session.ask(FILE_TYPES(path=exactly(self._folder), limit=_MOST_TYPES))
+        except Disconnected:
+            raise
+        except Refusal as refusal:
+            self.empty, self._more = str(refusal), ""
+            self.set_items([])
+            return
         self.set_items(reply.rows)
         self._more = (
             f"{reply.more.count:,} more hold {format_size(reply.more.bytes)}" if reply.more.count else ""

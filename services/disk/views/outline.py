@@ -139,9 +139,12 @@ def _first_rows(
 
 
 def selected(tree: Tree, top: int, found: RankedPlaces, limit: int) -> Matches:
-    """Lists the first of the places that were found in the folder `top`. Its unread parts may hold more."""
+    """Lists the first of the places that were found in the folder `top`."""
     rows = [path_row(tree, found.place(rank)) for rank in range(min(found.matched, limit))]
-    return Matches(rows, found.matched, int(found.weights.sum()), bool(tree.gaps[top]))
+    notes = ["Parts of this folder were not read, and may hold more."] if tree.gaps[top] else []
+    if not tree.knows_every_file:
+        notes.append("This scan has only totals of most files under 1 MiB.")
+    return Matches(rows, found.matched, int(found.weights.sum()), bool(tree.gaps[top]), notes)
 
 
 def matches(tree: Tree, top: int, folders: Column, files: Column, limit: int) -> Matches:

@@ -11,7 +11,7 @@ from elbowroom.protocol.messages.disk import GetProgress, GetScan, Rescan, Scan,
 from elbowroom.protocol.messages.history import Baseline, BaselineLookup, GetBaseline
 from elbowroom.protocol.messages.verdicts import GetMarks
 from elbowroom.protocol.places import resolve
-from elbowroom.protocol.tree.measured import Place
+from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.views import Nothing, PathArguments, Reply, Text
 from elbowroom.protocol.views import disk as views
 from elbowroom.services.disk import queries
@@ -119,33 +119,31 @@ async def describe(arguments: PathArguments, call: Call) -> views.PathRow:
 
 @answers(views.OUTLINE)
 async def outline(arguments: views.OutlineArguments, call: Call) -> views.Outline:
-    def rows(scan: Scan, folder: int, limit: int, also: list[str]) -> views.Outline:
-        return listing.children(scan.tree, folder, arguments.order, arguments.reverse, limit, also)
-
-    return await _outline_part(arguments, call, rows)
+    return await _folder_rows(arguments, call, listing.children)
 
 
 @answers(views.SMALL_FILES)
 async def small_files(arguments: views.OutlineArguments, call: Call) -> views.SmallFileRows:
-    def rows(scan: Scan, folder: int, limit: int, also: list[str]) -> views.SmallFileRows:
-        return listing.small_rows(scan.tree, folder, arguments.order, arguments.reverse, limit, also)
-
-    return await _outline_part(arguments, call, rows)
+    return await _folder_rows(arguments, call, listing.small_rows)
 
 
-async def _outline_part(
-    arguments: views.OutlineArguments, call: Call, rows: Callable[[Scan, int, int, list[str]], Reply]
+async def _folder_rows(
+    arguments: views.OutlineArguments,
+    call: Call,
+    rows: Callable[[Tree, int, views.Order, bool, int, list[str]], Reply],
 ) -> Reply:
-    """Calls `rows` with the folder, how many rows to list, and the names to list whatever that limit."""
-    seen = await scan_so_far(call, judged=False)
-    marks = await call.mesh.ask(GetMarks(seen.root, seen)) if arguments.marked_only else ()
+    """Calls `rows` with the folder, the order, the limit, and the names to list whatever that limit."""
+    scan = await scan_so_far(call, [arguments.path], judged=False)
+    marks = await call.mesh.ask(GetMarks(scan.root, scan)) if arguments.marked_only else ()
     limit = 0 if arguments.marked_only else min(arguments.limit, MAX_ROWS)
 
-    def answer(scan: Scan, place: Place) -> Reply:
-        paths = [mark.path for mark in marks if scan.tree.find(mark.path)] + [arguments.reveal or ""]
-        return rows(scan, place.folder, limit, listing.names_toward(paths, scan.tree.path(place.folder)))
+    def answer() -> Reply:
+        tree, (folder, _) = scan.tree, resolve(scan, arguments.path)
+        paths = [mark.path for mark in marks if tree.find(mark.path)] + [arguments.reveal or ""]
+        also = listing.names_toward(paths, tree.path(folder))
+        return rows(tree, folder, arguments.order, arguments.reverse, limit, also)
 
-    return await _about(call, arguments.path, answer)
+    return await compute(answer)
 
 
 @answers(views.FILE_TYPES)

@@ -43,7 +43,6 @@ def summary(scan: Scan, progress: Progress | None, now: float) -> ScanState:
         bytes_on_volume=scan.bytes_on(tree.root),
         whole_volume=scan.local and os.path.ismount(tree.root),
         local=scan.local,
-        every_file=tree.knows_every_file,
         started=scan.started,
         dated=scan.dated,
         changed=scan.changed,

@@ -99,6 +99,15 @@ async def test_a_changing_tree_keeps_the_folder_the_cursor_and_the_ticks(home, d
         assert terminal.selected.startswith(" [x]")
 
 
+async def test_a_folder_that_goes_while_it_is_open_is_left_without_complaint(home, root):
+    async with browsing(home, root, size=(130, 30)) as terminal:
+        await terminal.press("l", "l", "w")
+        await terminal.sees(">trip.mp4", "Since the scan before")
+        os.rename(root / "videos/2024", root / "videos/2025")
+        await terminal.sees(">2025/", "Since the scan before: 0 B here")
+        assert "has no" not in terminal.text
+
+
 async def test_the_mouse_selects_and_opens_and_the_other_lists_lead_to_the_map(home, root):
     async with browsing(home, root) as terminal:
         await terminal.pilot.click(offset=(40, 4), times=2)
@@ -221,6 +230,8 @@ async def test_an_export_can_be_browsed_but_nothing_in_it_removed(home, root):
         await terminal.sees("nothing in it can be removed from here")
         await terminal.press("y", "n", "l")
         await terminal.sees("left-pad/")
+        await terminal.press("/", *"left", "enter")
+        await terminal.sees("1 match", "only totals of most files under 1 MiB")
     assert (root / "site/node_modules").exists()
 
 

@@ -28,3 +28,15 @@ def test_the_map_follows_the_disk_and_keeps_its_zoom_and_selection(open_map, roo
     shutil.rmtree(root / "films")
     shown.shows(root)
     shown.lists("notes", within="Search results")
+
+
+def test_a_click_is_not_lost_to_a_redraw_between_press_and_release(open_map, root):
+    shown = open_map()
+    shown.row("music").hover()
+    shown.page.mouse.down()
+    plant(root, {"work/added.mkv": 20 * MIB})
+    expect(shown.page.locator("#totals")).to_contain_text("in 7 files")
+    expect(shown.page.locator("#types")).to_contain_text("24.0 MiB")
+    shown.page.mouse.up()
+    expect(shown.row("music")).to_have_attribute("aria-selected", "true")
+    shown.lists("work", "films", "music")

@@ -4,6 +4,7 @@ import { button, element, refill } from "../shell/dom.js";
 import { legible } from "../shell/format.js";
 import { icon } from "../shell/icons.js";
 import { abbreviated, join, namesBelow } from "../shell/paths.js";
+import { unlessPressed } from "../shell/press.js";
 import { state, watch } from "../shell/state.js";
 import { map, watchMap } from "./model.js";
 import { zoomTo } from "./navigation.js";
@@ -28,4 +29,4 @@ function showCrumbs() {
 }
 
 watch(["zoom", "root"], showCrumbs);
-watchMap(["revision"], showCrumbs);
+watchMap(["revision"], () => unlessPressed(crumbs, showCrumbs));

@@ -4,6 +4,7 @@ import { element, fill, refill } from "../shell/dom.js";
 import { counted, formatCount, formatShare, formatSize, legible } from "../shell/format.js";
 import { icon } from "../shell/icons.js";
 import { ask, exactly } from "../shell/link.js";
+import { unlessPressed } from "../shell/press.js";
 import { refresher } from "../shell/refresh.js";
 import { state, watch } from "../shell/state.js";
 import { FAMILIES } from "./colourings.js";
@@ -39,7 +40,8 @@ async function load() {
     element("span", { class: "name" }, counted(more.count, "other type")),
     element("span", { class: "figure" }, formatSize(more.bytes)),
   );
-  refill(rows, ...reply.rows.map((type) => rowOf(type, whole)), more.count > 0 && rest);
+  const types = reply.rows.map((type) => rowOf(type, whole));
+  unlessPressed(rows, () => refill(rows, ...types, more.count > 0 && rest));
 }
 
 /**

@@ -22,7 +22,7 @@ let subject = null;
 const about = element("div", { id: "subject", "aria-live": "polite" });
 const choices = VERDICT_NAMES.map((verdict) => {
   const { label, meaning } = VERDICTS[verdict];
-  const lasts = verdict === "keep" ? "It outlives this analysis" : "No file is touched";
+  const lasts = verdict === "keep" ? "It stays until you clear it" : "No file is touched";
   const hint = `Mark this as ${meaning}. ${lasts}, and no agent can overrule you.`;
   return button([badge(verdict), label], hint, () => mark(verdict).catch(complain), { "aria-label": label });
 });

@@ -8,7 +8,7 @@ import { state, watch } from "../shell/state.js";
 import { afterChart } from "./loadorder.js";
 import { map, watchMap } from "./model.js";
 import { reveal } from "./navigation.js";
-import { flatListLines, RowList } from "./rows.js";
+import { flatListLines, NO_MATCHES, RowList } from "./rows.js";
 
 const list = new RowList("Largest files", (row) => reveal(row.path));
 const refresh = refresher(afterChart(load));
@@ -53,7 +53,7 @@ async function load() {
   const wanted = { path: exactly(state.zoom), kind: chosen, older_than: age.value || null };
   // A zoomed folder that has gone is not an error: the chart zooms out of it.
   const reply = await ask("largest_files", wanted).catch((error) =>
-    state.zoom ? { rows: [], count: 0, bytes: 0, lower_bound: false } : Promise.reject(error),
+    state.zoom ? NO_MATCHES : Promise.reject(error),
   );
   total.textContent = reply.count ? formatMeasured(reply) : "No matches";
   list.show(flatListLines(reply), reply.rows[0]?.bytes ?? 0);

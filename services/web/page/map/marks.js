@@ -48,7 +48,7 @@ export function explainMark(mark, path) {
 }
 
 /**
- * Returns the marks that Home and Clear all drop: all but the user's Keeps and those of other roots.
+ * Returns the marks that Clear all drops: all but the user's Keeps and those of other roots.
  * @param {Iterable<Mark>} marks
  */
 export function droppableMarks(marks) {

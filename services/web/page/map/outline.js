@@ -99,7 +99,12 @@ function foldersAboveMarks() {
  * @returns {Promise<Line[]>}
  */
 async function linesOf(folder, level, markAncestors) {
-  const { rows, more, small } = await listingOf(folder);
+  // A subfolder may have gone since its parent was listed. The change that took it reloads the list.
+  const listing = await listingOf(folder).catch((error) => (level ? null : Promise.reject(error)));
+  if (!listing) {
+    return [];
+  }
+  const { rows, more, small } = listing;
   const branches = rows.map(async (listed) => {
     const row = { ...listed, path: join(folder, listed.name) };
     const expandable = pruned

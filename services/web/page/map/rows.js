@@ -11,9 +11,10 @@ import {
 } from "../shell/format.js";
 import { icon } from "../shell/icons.js";
 import { namesBelow, parentOf } from "../shell/paths.js";
+import { unlessPressed } from "../shell/press.js";
 import { state, watch } from "../shell/state.js";
 import { badge, effectiveMark, explainMark } from "./marks.js";
-import { map, shownPath, updateMap, watchMap, zoomPath } from "./model.js";
+import { shownPath, updateMap, watchMap, zoomPath } from "./model.js";
 import { select } from "./navigation.js";
 
 /** @import { Row } from "./model.js" */
@@ -28,11 +29,15 @@ import { select } from "./navigation.js";
 /** @type {Record<string, number>} */
 const STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 15, PageUp: -15, End: Infinity, Home: -Infinity };
 
+/** @type {View.Matches} */
+export const NO_MATCHES = { rows: [], count: 0, bytes: 0, lower_bound: false, notes: [] };
+
 /** A list of rows that follows the selection and the marks, and can be navigated by keyboard. */
 export class RowList {
   /** @type {Line[]} */
   #lines = [];
-  #whole = 0;
+  /** The lines that are to be drawn, with the bytes of a full bar. */
+  #latest = { lines: this.#lines, whole: 0 };
   #activate;
   #expand;
   /** @type {string | null} */
@@ -61,8 +66,7 @@ export class RowList {
    * @param {number} whole the bytes of a full bar
    */
   show(lines, whole) {
-    this.#lines = lines;
-    this.#whole = whole;
+    this.#latest = { lines, whole };
     this.#render();
   }
 
@@ -90,8 +94,11 @@ export class RowList {
   }
 
   #render() {
-    refill(this.node, ...this.#lines.map((line) => ("row" in line ? this.#item(line) : this.#note(line))));
-    this.#showSelection();
+    unlessPressed(this.node, () => {
+      this.#lines = this.#latest.lines;
+      refill(this.node, ...this.#lines.map((line) => ("row" in line ? this.#item(line) : this.#note(line))));
+      this.#showSelection();
+    });
   }
 
   /** @param {Item} item */
@@ -124,7 +131,7 @@ export class RowList {
       "div",
       { class: "row", role: "treeitem", ...place, onclick, onpointerover },
       name,
-      bar(Math.abs(row.bytes) / this.#whole, mark && `var(--${mark.verdict})`),
+      bar(Math.abs(row.bytes) / this.#latest.whole, mark && `var(--${mark.verdict})`),
       ...(item.selects
         ? [element("span", { class: "figure" }, formatSignedSize(row.bytes))]
         : figuresOf(row)),
@@ -209,7 +216,7 @@ function figuresOf(row) {
  * Returns lines for the largest of `count` entries below the zoomed folder, each with its parent's path.
  * @param {View.Matches} found
  */
-export function flatListLines({ rows, count, lower_bound: isLowerBound }) {
+export function flatListLines({ rows, count, notes }) {
   /** @param {Row} row */
   const whereIs = ({ path }) => namesBelow(zoomPath(), parentOf(path)).join("/");
   /** @type {Line[]} */
@@ -217,13 +224,7 @@ export function flatListLines({ rows, count, lower_bound: isLowerBound }) {
   if (count > rows.length) {
     lines.push({ text: `The largest ${formatCount(rows.length)} of ${formatCount(count)}.`, level: 0 });
   }
-  if (isLowerBound) {
-    lines.push({ text: "Parts of this folder were not read, and may hold more.", level: 0 });
-  }
-  if (!map.scan?.every_file) {
-    lines.push({ text: "This scan has only totals of most files under 1 MiB.", level: 0 });
-  }
-  return lines;
+  return [...lines, ...notes.map((text) => ({ text, level: 0 }))];
 }
 
 /**

@@ -10,9 +10,7 @@ import { state, update, watch } from "../shell/state.js";
 import { afterChart } from "./loadorder.js";
 import { map, updateMap, watchMap } from "./model.js";
 import { reveal, zoomTo } from "./navigation.js";
-import { flatListLines, RowList } from "./rows.js";
-
-const NOTHING = { rows: [], count: 0, bytes: 0, lower_bound: false };
+import { flatListLines, NO_MATCHES, RowList } from "./rows.js";
 
 const list = new RowList("Search results", openResult);
 const heading = element("h2", { class: "clipped", role: "status" });
@@ -78,7 +76,7 @@ async function load() {
   const extension = map.search === map.searchedType?.name ? map.searchedType.extension : null;
   const wanted = { text, path: exactly(state.zoom), extension };
   /** @type {View.Matches & {refusal?: string}} */
-  const found = await ask("search", wanted).catch((error) => ({ ...NOTHING, refusal: error.message }));
+  const found = await ask("search", wanted).catch((error) => ({ ...NO_MATCHES, refusal: error.message }));
   const { rows, count, bytes, refusal } = found;
   const total = formatMeasured(found, "at least");
   heading.textContent = count ? `${counted(count, "match", "matches")}, ${total}` : "No matches";

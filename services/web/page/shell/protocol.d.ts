@@ -25,7 +25,7 @@ declare namespace View {
   type ManagedOffer = { path: string; shown: string; what: string; freed: number; command: string; reasons: Array<string>; cautions: Array<string>; returns: "itself" | "on-command" | "never" | null };
   type Mark = { path: string; verdict: "safe" | "review" | "keep"; reason: string; author: "agent" | "user"; opinion: boolean; unverified: boolean; gone: boolean; made_under: string | null; made: number };
   type Marks = { marks: Array<ShownMark>; totals: Record<"safe" | "review" | "keep", number>; missing: Array<ShownMark>; unscanned: Array<ShownMark> };
-  type Matches = { rows: Array<PathRow>; count: number; bytes: number; lower_bound: boolean };
+  type Matches = { rows: Array<PathRow>; count: number; bytes: number; lower_bound: boolean; notes: Array<string> };
   type Nothing = Record<string, never>;
   type Offer = { path: string; shown: string; what: string | null; freed: number; reasons: Array<string>; cautions: Array<string>; obstacle: string | null; regenerates: boolean; recommended: boolean; copy: boolean; state: string; written: number | null; returns: "itself" | "on-command" | "never" | null; only_copy: boolean };
   type Outline = { bytes: number; rows: Array<Row>; more: Remainder; small: Remainder; empty: string };
@@ -40,7 +40,7 @@ declare namespace View {
   type Review = { root: string; plan: string; scan: number; outdated: string | null; notes: Array<string>; at_most: boolean; items: Array<Offer>; managed: Array<ManagedOffer>; duplicates?: ListedCopies };
   type Row = { kind: "folder" | "file" | "series" | "mount" | "snapshot" | "repeat" | "excluded"; name: string; bytes: number; written: number; files?: number; lower_bound?: boolean; state?: "listed" | "unreadable" | "pending"; opens?: boolean; apparent?: number; remark?: string };
   type ScanProgress = { files: number; folders: number; bytes: number };
-  type ScanState = { path: string; status: "scanning" | "stopped" | "done"; progress: ScanProgress | null; state: string; warning: string | null; bytes: number; files: number; folders: number; lower_bound: boolean; skipped: Record<string, Skipped>; volume: VolumeSize | null; bytes_on_volume: number; whole_volume: boolean; local: boolean; every_file: boolean; started: number; dated: number; changed: number; live: boolean; seconds: number; refresh_failure: string | null };
+  type ScanState = { path: string; status: "scanning" | "stopped" | "done"; progress: ScanProgress | null; state: string; warning: string | null; bytes: number; files: number; folders: number; lower_bound: boolean; skipped: Record<string, Skipped>; volume: VolumeSize | null; bytes_on_volume: number; whole_volume: boolean; local: boolean; started: number; dated: number; changed: number; live: boolean; seconds: number; refresh_failure: string | null };
   type ScreenState = { root: string | null; recent: Array<string>; marked_only: boolean; home: string; desktop: boolean };
   type Selection = { freed: number; staying: Array<string>; unlisted: Array<string>; amount: string; statement?: Statement };
   type Setup = { state: Array<string>; connected: boolean; registered: boolean; running: boolean; preview: string; by_hand: string; reconnect: string };
