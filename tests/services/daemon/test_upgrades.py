@@ -34,7 +34,7 @@ def test_a_stored_home_opens_whole(home, stored):
             ("keep", "user", "Irreplaceable."),
             ("safe", "user", "A draft."),
         }
-        (removal,) = view.ask("removals")["removals"]
+        (removal,) = (each for each in view.ask("removals")["removals"] if each["path"].startswith(ROOT))
         assert (removal["path"], removal["outcome"]) == (f"{ROOT}/renders", "deleted")
 
         browser = FakeBrowser("https://example.org/kept")
@@ -51,3 +51,12 @@ def test_stored_duplicates_and_hidden_sites_open(home):
     with Daemon(home) as daemon, View(home) as view:
         assert "holiday copy.mkv" in daemon.call("explain", root=ROOT, path="films/holiday.mkv")
         assert view.ask("hidden_sites")["sites"] == ["bank.example"]
+
+
+def test_what_stayed_for_a_copy_and_what_a_batch_spared_open(home):
+    shutil.copytree(HOMES / "version-3", home.config, dirs_exist_ok=True)
+    with Daemon(home), View(home) as view:
+        batch, _ = view.ask("history")["batches"]
+    told = {line["path"].removeprefix("/srv/elbowroom-copies/"): line for line in batch["lines"]}
+    assert {name: line["stays"] for name, line in told.items()} == {"music": False, "dump": True}
+    assert "dump" in " ".join(told["music"]["remarks"])
