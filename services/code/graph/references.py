@@ -220,8 +220,11 @@ def _in_base_class(graph: Linked, sought: _Sought) -> _Found:
 
 
 def _in_named_class(graph: Linked, sought: _Sought) -> _Found:
-    """Resolves `Store.save()`."""
+    """Resolves `Store.save()`, but not `app.Store.save()` where `Store` may be a field of a declared type."""
+    is_field = flags_for(graph.symbols.word[graph.symbols.is_field], len(graph.words.number))
     rows = np.flatnonzero(sought.qualifier > NONE)
+    on_field = (sought.is_chained & ~sought.is_path & graph.files.declares_types[sought.file])[rows]
+    rows = rows[~(on_field & is_field[sought.qualifier[rows]])]
     return _members(
         graph, sought, rows, graph.classes.meant_by(graph.files, sought.file[rows], sought.qualifier[rows])
     )

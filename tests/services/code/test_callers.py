@@ -334,3 +334,10 @@ def test_a_few_callers_in_tests_are_all_shown():
     tests = "from tax import levy\n" + "".join(f"def test_{name}(): levy()\n" for name in "abcdefgh")
     others = "".join(f"def {name}(): pass\n" for name in ("levy", "a", "b", "c", "d"))
     assert "[8 callers]" in map_of({"tax.py": others, "tests/test_tax.py": tests}, "levy")
+
+
+def test_a_field_that_is_named_like_another_type_has_its_declared_type():
+    types = "type Group struct{ End int }\ntype Span struct{ End int }\ntype App struct{ Group Span }\n"
+    files = {"a.go": f"package a\n{types}", "b.go": "package a\nfunc f(app App) { print(app.Group.End) }"}
+    assert "[1 caller]" in map_of(files, "Span.End")
+    assert "[1 caller]" not in map_of(files, "Group.End")
