@@ -53,13 +53,13 @@ class _RootState:
     """The `store.revision` that `placed` reflects."""
     expires: float = -math.inf
     scans: set[float] = Factory(set)
-    """The dates of the scans in which moved keeps have been sought."""
+    """The `Scan.changed` of each tree in which moved keeps have been sought."""
 
     def serves(self, scan: Scan | None) -> bool:
         """Says whether `placed` will do for a request, if the store has not changed."""
         if self.placed is None:
             return False
-        is_recent = time.monotonic() < self.expires and (scan is None or scan.dated in self.scans)
+        is_recent = time.monotonic() < self.expires and (scan is None or scan.changed in self.scans)
         return not self.placed or (len(self.placed) > _FEW_MARKS and is_recent)
 
 

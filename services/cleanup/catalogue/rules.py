@@ -28,7 +28,10 @@ RecordKind = Literal[
     "npm-metadata",
     "yarn-package",
     "crate",
+    "crate-index",
     "go-module",
+    "gradle-files",
+    "git-store",
 ]
 
 # These are the ids of both the rules and the readers.

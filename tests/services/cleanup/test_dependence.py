@@ -156,6 +156,8 @@ def test_a_command_outside_the_scan_counts_but_is_not_named():
             "service",
         ),
         (".bashrc", 'export PATH="$HOME/app/.venv/bin:$PATH"', "shell profile"),
+        (".bash_aliases", 'alias a="$HOME"/app/.venv/bin/activate', "shell profile"),
+        (".config/environment.d/a.conf", "PATH=$PATH:${{HOME}}/app/.venv/bin", "shell profile"),
         (".zshrc", "source ~/app/.venv/bin/activate", "shell profile"),
         ("tools/crontab", "#!/bin/sh\necho '0 3 * * * cd app && .venv/bin/python report.py'", "crontab"),
     ],

@@ -1,13 +1,17 @@
 """A target is starred only while its tool's records account for every file. Real tools are in trials."""
 
 import base64
+import gzip
 import hashlib
 import io
 import json
 import os
 import shutil
+import sqlite3
 import tarfile
 import time
+import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -16,7 +20,9 @@ from elbowroom.services.cleanup.judging.examiner import Examiner
 from elbowroom.services.cleanup.judging.proof.claims import Patience
 from tests.support.clutter import (
     PIP_FILE,
+    PNPM_FILE,
     cargo_project,
+    git,
     mark,
     node_project,
     plant,
@@ -42,6 +48,15 @@ def said(path):
 def later(seconds=0.1):
     """Waits until a file is dated clearly after all so far."""
     time.sleep(seconds)
+
+
+def redate(folder):
+    for path in Path(folder).rglob("*"):
+        os.utime(path, (1e9, 1e9))
+
+
+def strangers():
+    return {name for each in targets().values() for name in each.facts.proof.strangers}
 
 
 def end_an_install(packages=None):
@@ -88,6 +103,31 @@ def test_packages_that_came_in_a_copy_are_not_taken_for_an_install(copy):
     later(0.02)
     shutil.copytree(PACKAGE, "unpacked/node_modules/left-pad", copy_function=copy)
     assert "not installed here" in said("unpacked/node_modules")
+
+
+def test_a_later_install_does_not_vouch_for_packages_that_were_unpacked():
+    node_project("site")
+    redate(PACKAGE.removesuffix("/left-pad"))
+    end_an_install()
+    assert "the cache no longer has its packages" in said(MODULES)
+
+
+def test_an_install_in_a_folder_above_vouches_only_for_its_own_workspace():
+    node_project("site")
+    os.unlink(f"{MODULES}/.package-lock.json")
+    plant("node_modules/.yarn-integrity", days=0, text='{"modulesFolders": ["node_modules"]}')
+    assert "not installed here" in said(MODULES)
+    plant("node_modules/.yarn-integrity", days=0, text='{"modulesFolders": ["site/node_modules"]}')
+    assert "not installed here" not in said(MODULES)
+
+
+def test_files_written_together_between_two_installs_are_named():
+    node_project("site")
+    later(1.1)
+    plant(f"{PACKAGE}/index.js", f"{PACKAGE}/notes.db", days=0)
+    plant(f"{PACKAGE}/memory.db", size=300_000, days=0)
+    end_an_install()
+    assert strangers() == {"left-pad/index.js", "left-pad/memory.db", "left-pad/notes.db"}
 
 
 @pytest.mark.parametrize(("cached", "verdict"), [(True, "safe"), (False, "review")])
@@ -139,6 +179,14 @@ def test_an_edited_activation_script_is_named():
     assert said("app/.venv").endswith(": bin/activate.")
 
 
+def test_a_variable_in_an_activation_script_is_seen_whatever_its_date():
+    python_project("app")
+    plant("app/.venv/bin/activate", text='export VIRTUAL_ENV\nexport PATH="a"\n')
+    assert not strangers()
+    plant("app/.venv/bin/activate", text="export VIRTUAL_ENV\nexport API_KEY=mine\n")
+    assert strangers() == {"bin/activate"}
+
+
 @pytest.mark.parametrize(
     ("recipes", "verdict"),
     [
@@ -182,6 +230,79 @@ def test_cargos_own_folders_stay_starred_beside_a_strangers_file(file):
     plant(f"engine/target/{file}")
     verdicts = {path: each.verdict for path, each in targets().items()}
     assert verdicts == {"engine/target": "review", "engine/target/debug/deps": "safe"}
+
+
+@pytest.mark.parametrize("redated", [True, False])
+def test_a_later_build_does_not_vouch_for_a_file_with_a_fitting_name(redated):
+    unit, debug = "engine-0123456789abcdef", "engine/target/debug"
+    cargo_project("engine")
+    plant(f"{debug}/build/{unit}/out/made.rs", f"{debug}/build/{unit}/root-output", days=0)
+    later()
+    plant(f"{debug}/build/{unit}/out/mine.rs", "engine/target/doc/mine.html", "engine/target/doc/mine.js")
+    plant("engine/target/doc/engine/index.html", text='<meta name="generator" content="rustdoc">')
+    later()
+    for step in ("lib", "doc-lib"):
+        plant(f"{debug}/.fingerprint/{unit}/{step}-engine.json", days=0, text='{"rustc":1}')
+    if redated:
+        redate("engine")
+    assert strangers() == {f"debug/build/{unit}/out/mine.rs", "doc/mine.html", "doc/mine.js"}
+
+
+def test_a_file_added_after_a_marker_is_named_although_both_were_redated():
+    browser = ".cache/ms-playwright/chromium-1"
+    plant(f"{browser}/chrome", f"{browser}/INSTALLATION_COMPLETE", days=0)
+    later()
+    plant(f"{browser}/cookies.txt")
+    redate(".cache")
+    assert strangers() == {"chromium-1/cookies.txt"}
+
+
+def test_an_edit_to_a_file_known_by_name_shows_in_its_format_or_its_times():
+    crate, index = ".cargo/registry/cache/a/greet.crate", ".cargo/registry/index/a/config.json"
+    plant(PIP_FILE, f"{PIP_FILE[:-5]}", PNPM_FILE, crate, index, size=0)
+    with zipfile.ZipFile(PIP_FILE, "w") as wheel:
+        wheel.comment = b"A commit's hash."
+        wheel.writestr("greet.py", "")
+    with closing(sqlite3.connect(PNPM_FILE)) as database:
+        database.executescript("PRAGMA synchronous = OFF; CREATE TABLE packages (name)")
+    Path(crate).write_bytes(gzip.compress(b"greet"))
+    Path(index).write_text('{"dl": "a"}')
+    later(1.1)
+    redate(".")
+    assert not strangers()
+
+    later(0.6)
+    plant(PIP_FILE[:-5], text="Mine.")
+    assert strangers() == {PIP_FILE[:-5].removeprefix(".cache/pip/")}
+
+    for path in (PIP_FILE, PNPM_FILE, crate, index):
+        with open(path, "a") as file:
+            file.write("Mine.")
+    redate(".")
+    assert {Path(name).name for name in strangers()} == {
+        Path(path).name for path in (PIP_FILE, PNPM_FILE, crate, index)
+    }
+
+
+def test_a_file_among_a_caches_own_is_known_by_its_contents_and_not_by_its_place():
+    index, store = ".cargo/registry/index/a/.cache/gr/ee", ".cargo/git/db/greet-1"
+    jars = f".gradle/caches/modules-2/files-2.1/a/greet/1/{hashlib.sha1(b'jar').hexdigest()}"
+    plant(f"{index}/greet", text='\3\2\0\0\0etag\0001.0.0\0{"name":"Greet"}\0')
+    plant(f"{jars}/greet.jar", text="jar")
+    git("", "init", "source")
+    git("source", "-c", "user.name=a", "-c", "user.email=a@b.invalid", "commit", "--allow-empty", "-m", "a")
+    git("", "init", "--bare", store)
+    git(store, "fetch", str(Path.home() / "source"), "HEAD:refs/remotes/origin/HEAD")
+    assert not strangers()
+    plant(f"{index}/deploy_key", f"{jars}/patched.jar", f"{store}/refs/notes", f"{store}/objects/run.h5")
+    assert {Path(name).name for name in strangers()} == {"deploy_key", "patched.jar", "notes", "run.h5"}
+
+
+def test_a_resource_is_in_doubt_once_its_source_has_gone():
+    plant("app/pom.xml", "app/src/main/resources/a.txt", "app/target/classes/a.txt")
+    assert targets()["app/target"].verdict == "safe"
+    os.unlink("app/src/main/resources/a.txt")
+    assert "sources no longer have" in said("app/target")
 
 
 @pytest.mark.parametrize("files", ["build.gradle build/results/run.h5", "pubspec.yaml .dart_tool/ledger.db"])

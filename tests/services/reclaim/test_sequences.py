@@ -26,6 +26,7 @@ from tests.support.view import View
 
 STEPS = int(os.environ.get("SEQUENCE_STEPS", 300))
 SEED = int(os.environ.get("SEQUENCE_SEED", 1))
+MOST_EXTRA_STEPS = 900
 
 ROOTS = ("", "work", "work/left")
 HALF_DELETED = ".half-deleted-"
@@ -116,8 +117,11 @@ class Sequence:
         self.log = []
 
     def run(self, steps):
+        """Takes so many steps, and more while an outcome is missing: what is starred depends on timing."""
         deck = list(Counter(EDITS | REQUESTS).elements())
-        for number in range(steps):
+        for number in range(steps + MOST_EXTRA_STEPS):
+            if number >= steps and not self.missing_outcomes():
+                return
             if number % len(deck) == 0:
                 self.random.shuffle(deck)
             step = deck[number % len(deck)]
@@ -128,6 +132,9 @@ class Sequence:
             else:
                 getattr(self, step)()
                 assert Disk.read() == self.disk, "The disk changed, though nothing was to be removed."
+
+    def missing_outcomes(self):
+        return [outcome for outcome in DEMANDED if not self.counts[outcome]]
 
     def note(self, text):
         self.log[-1] += f" | {text}"
@@ -582,5 +589,5 @@ def test_only_what_was_shown_and_picked_is_gone_and_every_restore_is_exact(daemo
             review.view.link.close()
         for agent in sequence.agents.values():
             agent.link.close()
-    print(f"Seed {SEED}, {STEPS} steps:", dict(sorted(sequence.counts.items())))
-    assert not [outcome for outcome in DEMANDED if not sequence.counts[outcome]], "The run was too tame."
+    print(f"Seed {SEED}, {len(sequence.log)} steps:", dict(sorted(sequence.counts.items())))
+    assert not sequence.missing_outcomes(), "The run was too tame."

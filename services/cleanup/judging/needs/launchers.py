@@ -25,6 +25,7 @@ _LOCAL_COMMANDS = "/usr/local/bin"
 _LONGEST_LAUNCHER = 8192
 
 _START = r"(?:~|\$\{?HOME\}?|\$\{?basedir\}?)?/"
+_QUOTED_HOME = re.compile(r'"(\$\{?HOME\}?)"(?=/)')
 _QUOTED_PATH = re.compile(rf"""(?<=["']){_START}[^"'\n\0:]+""")
 _PATH = re.compile(rf"""(?<![\w./$}}~]){_START}[^\s\0"':;)]+""")
 
@@ -49,6 +50,7 @@ def launchers_in(folder: str) -> Iterator[tuple[str, str]]:
 def paths_in(text: str, folder: str) -> Iterator[str]:
     """Yields the absolute paths that a script in this folder names. A quoted one may be a whole command."""
     starts = {"~": os.path.expanduser("~"), "HOME": os.path.expanduser("~"), "basedir": folder}
+    text = _QUOTED_HOME.sub(r"\1", text)
     for path in (*_QUOTED_PATH.findall(text), *_PATH.findall(text)):
         start, _, rest = path.partition("/")
         yield f"{starts.get(start.strip('${}'), '')}/{rest}"

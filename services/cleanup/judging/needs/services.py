@@ -28,7 +28,17 @@ SERVICE_FOLDERS = (
     "$XDG_DATA_HOME/jupyter/kernels/*",
 )
 
-_PROFILES = ("~/.*profile", "~/.*shrc", "~/.zshenv", "$XDG_CONFIG_HOME/fish/config.fish")
+_PROFILES = (
+    "~/.*profile",
+    "~/.*shrc",
+    "~/.*shrc.d/*",
+    "~/.*aliases",
+    "~/.*login",
+    "~/.zshenv",
+    "$XDG_CONFIG_HOME/fish/config.fish",
+    "$XDG_CONFIG_HOME/fish/conf.d/*",
+    "$XDG_CONFIG_HOME/environment.d/*",
+)
 
 # Other lines of a profile may only tell a tool where to keep its cache.
 _RUNS_COMMANDS = re.compile(

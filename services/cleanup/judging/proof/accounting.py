@@ -9,13 +9,8 @@ from elbowroom.protocol.paths import contains_path
 from elbowroom.services.cleanup.catalogue.patterns import path_matcher
 from elbowroom.services.cleanup.catalogue.rules import Disposable, Record, RecordKind
 from elbowroom.services.cleanup.judging.proof import builds, cargo, node, python, stores
-from elbowroom.services.cleanup.judging.proof.folder import (
-    File,
-    Folder,
-    RecipeCheck,
-    files_below,
-    was_rewritten,
-)
+from elbowroom.services.cleanup.judging.proof.folder import File, Folder, RecipeCheck, files_below
+from elbowroom.services.cleanup.judging.proof.named import NamedFiles
 
 # Each reader yields the paths of the files that it has shown to be the tool's.
 _READERS: dict[RecordKind, Callable[[Folder], Iterable[str]]] = {
@@ -30,12 +25,11 @@ _READERS: dict[RecordKind, Callable[[Folder], Iterable[str]]] = {
     "npm-metadata": stores.registry_metadata_files,
     "yarn-package": stores.yarn_files,
     "crate": stores.crate_files,
+    "crate-index": stores.crate_index_files,
     "go-module": stores.go_module_files,
+    "gradle-files": stores.gradle_files,
+    "git-store": stores.git_files,
 }
-
-# The Finder leaves these wherever it has looked, and Python wherever it has imported.
-_ANYWHERE = ("**/.DS_Store",)
-_ONCE_ANYWHERE = ("**/__pycache__/*.pyc",)
 
 
 class Account(NamedTuple):
@@ -49,20 +43,18 @@ class Account(NamedTuple):
 
 def account_for(target: str, rule: Disposable, caches: Mapping[str, Sequence[str]]) -> Account:
     """Reads a target. Memory follows its largest package, not all of it. Raises `OSError` if a file goes."""
-    in_layout = path_matcher((*rule.layout, *_ANYWHERE))
-    written_once = path_matcher((*rule.written_once, *_ONCE_ANYWHERE))
+    named = NamedFiles(target, rule)
     strangers: list[str] = []
     gaps: list[tuple[str, str]] = []
     recipes: list[tuple[str, RecipeCheck]] = []
 
     def is_known(name: str, file: File) -> bool:
-        path = f"{target}/{name}"
         is_lock = not file.size and name.endswith((".lock", "-lock"))
-        if is_lock or in_layout(name) or (file.is_link and _stays_in(target, path)):
-            return True
-        return bool(written_once(name)) and not was_rewritten(path, file)
+        is_inner_link = file.is_link and _stays_in(target, f"{target}/{name}")
+        return is_lock or is_inner_link or named.accepts(name, file)
 
     for prefix, files, record in _divided(target, rule.records):
+        named.note(files.values())
         shown: set[str] = set()
         if record:
             folder = Folder(f"{target}/{prefix}".rstrip("/"), files, target, caches)
@@ -71,7 +63,7 @@ def account_for(target: str, rule: Disposable, caches: Mapping[str, Sequence[str
             recipes += ((prefix, check) for check in folder.recipes)
         rest = ((prefix + name, file) for name, file in files.items() if name not in shown)
         strangers += (name for name, file in rest if not is_known(name, file))
-    return Account(tuple(sorted(strangers)), tuple(gaps), tuple(recipes))
+    return Account(tuple(sorted({*strangers, *named.backdated()})), tuple(gaps), tuple(recipes))
 
 
 def stamp_of(target: str) -> int:
@@ -99,11 +91,15 @@ def _divided(target: str, records: Sequence[Record]) -> Iterator[tuple[str, dict
 def _before_marker(folder: Folder, marker: str) -> Iterable[str]:
     """Yields the files that are no later than the newest of the markers with which a tool ends its run."""
     is_marker = path_matcher((marker,))
-    markers = [file for name, file in folder.files.items() if is_marker(name)]
+    files, markers = folder.files, list(filter(is_marker, folder.files))
     if not markers:
         return ()
-    last = max(markers, key=lambda file: file.written)
-    return (name for name, file in folder.files.items() if not file.later_than(last))
+    last, last_made = max(markers, key=lambda name: files[name].written), max(markers, key=folder.born)
+    return (
+        name
+        for name, file in files.items()
+        if not (file.later_than(files[last]) or folder.added_after(name, last_made))
+    )
 
 
 def _stays_in(target: str, link: str) -> bool:

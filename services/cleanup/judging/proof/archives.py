@@ -1,5 +1,6 @@
 """Compares unpacked files with the archive that they came from, which package managers keep."""
 
+import os
 import tarfile
 import zipfile
 import zlib
@@ -10,6 +11,9 @@ from typing import IO
 from elbowroom.services.cleanup.judging.proof.folder import Folder, open_file
 
 _CHUNK = 1024 * 1024
+
+# A zip archive ends with a record of this length, and then with a comment whose length the record gives.
+_ZIP_END, _LONGEST_COMMENT = 22, 0xFFFF
 
 # A damaged or missing archive vouches for nothing more.
 _UNREADABLE = (OSError, EOFError, zlib.error, tarfile.TarError, zipfile.BadZipFile, NotImplementedError)
@@ -34,6 +38,14 @@ def from_zip(folder: Folder, prefix: str, path: str, depth: int) -> Iterator[str
             with archive.open(member) as packed:
                 if _equals(folder, name, packed):
                     yield name
+
+
+def ends_as_zip(file: IO[bytes]) -> bool:
+    """Says whether a file ends where its zip archive does, so that nothing was appended or cut off."""
+    file.seek(max(file.seek(0, os.SEEK_END) - _ZIP_END - _LONGEST_COMMENT, 0))
+    _, signature, rest = file.read().rpartition(b"PK\5\6")
+    end = signature + rest
+    return bool(signature) and len(end) == _ZIP_END + int.from_bytes(end[_ZIP_END - 2 : _ZIP_END], "little")
 
 
 def _equals(folder: Folder, name: str, packed: IO[bytes]) -> bool:

@@ -6,8 +6,10 @@ import posixpath
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
 
+from elbowroom.services.cleanup.judging.proof.archives import ends_as_zip
 from elbowroom.services.cleanup.judging.proof.folder import SAME_STEP, File, Folder, open_file
 
 # CMake and its build tools write these, and list them nowhere.
@@ -20,8 +22,6 @@ _CMAKE_OWN = re.compile(
 )
 _QUOTED = re.compile(r'^  "(.+)"$', re.MULTILINE)
 _CONFIGURED = "CMakeFiles/cmake.check_cache"
-
-_ZIP_END_LENGTH = 22
 
 _MAVEN_LIST = re.compile(r"maven-status/[^/]+/(compile|testCompile)/[^/]+/createdFiles\.lst")
 _MAVEN_FOLDERS = {"compile": ("classes", "main"), "testCompile": ("test-classes", "test")}
@@ -72,16 +72,31 @@ def maven_files(folder: Folder) -> Iterator[str]:
             yield from (
                 name for name in created if name in files and not files[name].later_than(files[match[0]])
             )
-    sources = dict(_MAVEN_FOLDERS.values())
+    sources, copies = dict(_MAVEN_FOLDERS.values()), dict[str, str]()
     for name in files:
         top, _, rest = name.partition("/")
-        path = f"{folder.path}/{name}"
         if top in sources:
-            source = f"{project}/src/{sources[top]}/resources/{rest}"
-            if os.path.isfile(source) and filecmp.cmp(source, path, shallow=False):
+            path, source = f"{folder.path}/{name}", f"{project}/src/{sources[top]}/resources/{rest}"
+            if _is_copy(path, source):
+                copies[path] = source
                 yield name
         elif not rest and _packed_by_maven(folder, name):
             yield name
+    folder.recipes.append(partial(_why_not_copied_again, copies))
+
+
+def _why_not_copied_again(copies: Mapping[str, str]) -> str | None:
+    """An account outlasts changes beside its target, which may leave a resource's copy as the only one."""
+    if all(_is_copy(path, source) for path, source in copies.items()):
+        return None
+    return "It holds a resource that the project's sources no longer have."
+
+
+def _is_copy(path: str, source: str) -> bool:
+    try:
+        return filecmp.cmp(source, path, shallow=False)
+    except OSError:
+        return False
 
 
 def _packed_by_maven(folder: Folder, name: str) -> bool:
@@ -99,8 +114,7 @@ def _packed_by_maven(folder: Folder, name: str) -> bool:
         return False
     try:
         with open_file(f"{folder.path}/{name}") as file, zipfile.ZipFile(file) as archive:
-            file.seek(-_ZIP_END_LENGTH, os.SEEK_END)
-            is_whole = file.read(4) == b"PK\5\6" and archive.testzip() is None
+            is_whole = ends_as_zip(file) and archive.testzip() is None
             return is_whole and any(member.startswith("META-INF/maven/") for member in archive.namelist())
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         return False

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 
-from elbowroom.services.cleanup.judging.proof.folder import SAME_STEP, File, Folder
+from elbowroom.services.cleanup.judging.proof.folder import SAME_STEP, File, Folder, open_file
 
 _HASH = r"[0-9a-f]{16}"
 _ENDING = r"(?:\.(?:d|rlib|rmeta|so|dylib|dll|a|lib|exe|pdb|wasm|dwp|ll|s|[\w.-]+\.(?:o|dwo))|\.dSYM/.+)?"
@@ -27,9 +27,14 @@ _OF_A_UNIT = (
 )
 _INCREMENTAL = re.compile(r"incremental/[\w-]+/s-[\w-]+(?:\.lock|/[\w.-]+\.(?:o|bin|rmeta|dwo|bc))")
 _BY_NAME = re.compile(rf"(deps/|examples/)?([\w-]+)({_ENDING})")
+_SCRIPT_OUTPUT = re.compile(r"((?:[^/]+/){1,3}?)build/([^/]+)/out/.+")
 _DOCUMENTATION = re.compile(
-    r"((?:[^/]+/)?)doc/(?:\.lock|static\.files/[^/]+-[0-9a-f]{8}\.[\w.]+|.+\.(?:html|js))"
+    r"(?:[^/]+/)?doc/(?:static\.files/[^/]+-[0-9a-f]{8}\.[\w.]+|.+\.html|.+/sidebar-items\.js"
+    r"|(?:crates|search-index|(?:src|source)-files|(?:(?:trait|type)\.impl|search\.\w+|implementors)/.+)\.js)"
 )
+# A page of rustdoc's names its generator, or only leads to another page.
+_RUSTDOC_PAGE = re.compile(rb'<meta name="generator" content="rustdoc">|<meta http-equiv="refresh"')
+_PAGE_HEAD = 512
 
 
 def built_files(folder: Folder) -> Iterator[str]:
@@ -48,11 +53,27 @@ def built_files(folder: Folder) -> Iterator[str]:
     documented = [file for name, file in folder.files.items() if "/.fingerprint/" in name and "/doc-" in name]
     if last := max(documented, key=lambda file: file.written, default=None):
         pages = filter(_DOCUMENTATION.fullmatch, folder.files)
-        yield from (name for name in pages if not folder.files[name].later_than(last))
+        yield from (
+            name for name in pages if not folder.files[name].later_than(last) and _is_rustdocs(folder, name)
+        )
+
+
+def _is_rustdocs(folder: Folder, name: str) -> bool:
+    """A later `cargo doc` leaves others' files in place, so a page's time does not show who wrote it."""
+    if not name.endswith(".html"):
+        return True
+    with open_file(f"{folder.path}/{name}") as file:
+        return bool(_RUSTDOC_PAGE.search(file.read(_PAGE_HEAD)))
 
 
 def _is_intact(folder: Folder, name: str) -> bool:
-    """The files that date a unit's start and end cannot be checked by their own times, so they are read."""
+    """Checks what a unit's end does not date: its fingerprint, and all that its build script may write."""
+    if script := _SCRIPT_OUTPUT.fullmatch(name):
+        end = f"{script[1]}build/{script[2]}/root-output"
+        # Cargo never links these, so their change times hold even after a later build.
+        return end in folder.files and not (
+            folder.files[name].later_than(folder.files[end]) or folder.added_after(name, end)
+        )
     if "/.fingerprint/" not in name:
         return True
     if name.endswith("/invoked.timestamp"):

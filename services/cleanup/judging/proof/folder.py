@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from io import BufferedReader
 from typing import NamedTuple
@@ -48,9 +49,15 @@ class File(NamedTuple):
 
     def later_than(self, marker: "File", slack: float = SAME_STEP) -> bool:
         """Says whether this file was written after the marker with which its tool ended a run."""
-        if not marker.undisturbed:
-            return self.written > min(marker.written + _SAME_PASS, marker.changed + slack)
-        return max(self.written, self.changed if self.links == 1 else 0) > marker.changed + slack
+        changed = self.changed if self.links == 1 else 0
+        if marker.undisturbed:
+            return max(self.written, changed) > marker.changed + slack
+        was_written = self.written > min(marker.written + _SAME_PASS, marker.changed + slack)
+        return was_written or changed > marker.changed + _SAME_PASS
+
+    def finished_by(self, made: float) -> float:
+        """Returns when writing this file in one go must have ended. A download may trickle in at 100 kB/s."""
+        return made + 1 + self.size / 100_000
 
 
 @define
@@ -77,6 +84,15 @@ class Folder:
     def born(self, name: str) -> float:
         return born(f"{self.path}/{name}")
 
+    def added_after(self, name: str, marker: str) -> bool:
+        """Says whether a file was made after a marker, if redating them both has hidden that."""
+        file = self.files[marker]
+        if file.undisturbed:
+            return False
+        made = self.born(marker) + SAME_STEP
+        # The files of a copy are made in any order, but each is redated at once.
+        return made < file.changed and made < self.born(name)
+
 
 def born(path: str) -> float:
     """Returns when a file or folder was made, or its last write if the file system does not keep that."""
@@ -84,9 +100,9 @@ def born(path: str) -> float:
     return (birth_time(path, status) or 0) / 1e9 or status.st_mtime
 
 
-def was_rewritten(path: str, file: File) -> bool:
-    """Says whether a file was written to long after it was made. A download may trickle in at 100 kB/s."""
-    return file.written > born(path) + 1 + file.size / 100_000
+def count_near(times: Sequence[float], time: float, seconds: float) -> int:
+    """Counts those of some sorted times that lie within so many seconds of one."""
+    return bisect_right(times, time + seconds) - bisect_left(times, time - seconds)
 
 
 def open_file(path: str) -> BufferedReader:

@@ -8,16 +8,17 @@ import base64
 import os
 import posixpath
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from elbowroom.protocol.paths import lineage
 from elbowroom.protocol.units import MINUTE
 from elbowroom.services.cleanup.judging.proof.archives import from_tarball
-from elbowroom.services.cleanup.judging.proof.folder import SAME_STEP, File, Folder, born, text_of
+from elbowroom.services.cleanup.judging.proof.folder import SAME_STEP, File, Folder, born, count_near, text_of
 from elbowroom.services.cleanup.judging.proof.node_recipes import (
     Manifest,
     dependencies_of,
@@ -42,6 +43,9 @@ _UNPACKING, _BUILDING = MINUTE, 15 * MINUTE
 
 # A file of this size may be the last that an installer is still writing.
 _SLOW_TO_WRITE = 256 * 1024
+
+# While it unpacks, a package manager writes a file at least once in this many seconds.
+_LONGEST_PAUSE = 1
 
 # A package manager takes longer than this many seconds to start, and a copy of a project does not.
 _START_UP = 0.01
@@ -118,8 +122,8 @@ class _Install:
                 yield name
             elif root is None or files[name].is_link or "/.git/" in name or root in settled:
                 continue
-            elif installed_here and self._marker.file.undisturbed:
-                if self._came_with(root, files[name]):
+            elif installed_here and self._marker.file.undisturbed and root not in self._copied:
+                if self._came_with(root, name):
                     yield name
             else:
                 # Nothing is known against the file, and nothing for it.
@@ -183,6 +187,10 @@ class _Install:
     def _installed_here(self) -> bool:
         """Unlike a copy, an install begins in a project that is already there, and ends with its marker."""
         marker = self._marker
+        # A workspace's marker names each folder that it filled.
+        is_named = posixpath.relpath(self._folder.path, marker.project) in marker.text
+        if self._packages and self._project != marker.project and not is_named:
+            return False
         known = [root for root in self._packages if self._lock_entry(root) or not self._locked]
         births = list(map(self._folder.born, known))
         began = born(marker.project)
@@ -195,21 +203,43 @@ class _Install:
             ended = max(map(born, filter(os.path.isfile, paths)))
         return not births or (began + _START_UP < min(births) and max(births) <= ended)
 
-    def _came_with(self, root: str, file: File) -> bool:
+    @cached_property
+    def _copied(self) -> set[str]:
+        """The packages whose folders are dated before they were made, which no package manager does."""
+        folder = self._folder
+        dates = ((root, os.lstat(f"{folder.path}/{root}").st_mtime) for root in self._packages)
+        return {root for root, written in dates if written < folder.born(root) - SAME_STEP}
+
+    def _came_with(self, root: str, name: str) -> bool:
         """Says whether a file's time shows that the install of its package wrote it.
 
-        An edit that a later install's marker covers is either long after its package, or alone in its moment.
+        An edit that a later install's marker covers follows a pause, or is alone in its moment.
         """
+        file = self._folder.files[name]
         if file.changed > self._marker.file.changed or (self._locked and not self._lock_entry(root)):
             return False
         took = file.changed - self._folder.born(root)
         if took > (_BUILDING if self._is_built(root) else _UNPACKING):
             return False
-        changes = self._changes
-        together = bisect_right(changes, file.changed + SAME_STEP) - bisect_left(
-            changes, file.changed - SAME_STEP
-        )
-        return together > 1 or file.size >= _SLOW_TO_WRITE or file.changed <= self._first_install_ended
+        if file.changed <= self._first_install_ended:
+            return True
+        is_large = file.size >= _SLOW_TO_WRITE
+        if not self._is_built(root):
+            # A command is made executable, and so changed, only after all packages are unpacked.
+            is_command = name.removeprefix(f"{root}/") in _commands_of(self._packages[root])
+            written = self._folder.born(name) if is_command else file.changed
+            if self._pause_between(self._folder.born(f"{root}/package.json"), written):
+                return False
+        return is_large or count_near(self._changes, file.changed, SAME_STEP) > 1
+
+    def _pause_between(self, one: float, other: float) -> bool:
+        return bisect_right(self._resumptions, one) != bisect_right(self._resumptions, other)
+
+    @cached_property
+    def _resumptions(self) -> list[float]:
+        """The times at which a file was made or changed after a pause."""
+        times = sorted((*self._changes, *map(self._folder.born, self._folder.files)))
+        return [later for earlier, later in pairwise(times) if later - earlier > _LONGEST_PAUSE]
 
     @cached_property
     def _first_install_ended(self) -> float:
@@ -231,6 +261,11 @@ class _Install:
                 sources[name] = posixpath.join(self._marker.project, resolved.removeprefix("file:"))
         graph = {name: tuple(names) for name, names in requires.items()}
         return partial(why_not_covered, self._project, self._marker.project, graph, sources)
+
+
+def _commands_of(manifest: Manifest) -> set[str]:
+    paths = table(manifest, "bin").values() or [manifest.get("bin")]
+    return {posixpath.normpath(path) for path in paths if isinstance(path, str)}
 
 
 def _folders_above(name: str) -> Iterator[str]:

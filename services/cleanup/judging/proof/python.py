@@ -23,6 +23,12 @@ _SKELETON = re.compile(
 )
 _INTERPRETER = re.compile(r"bin/(?:python|pypy)[\d.]*t?|bin/\N{MATHEMATICAL ITALIC SMALL PI}thon")
 
+# People add their own variables to the activation script, which otherwise exports only these.
+_OWN_EXPORT = re.compile(
+    r"^\s*export +(?!(?:VIRTUAL_ENV\w*|PATH|PS1|PYTHONHOME|T(?:CL|K)_LIBRARY|PKG_CONFIG_PATH)\b)",
+    re.MULTILINE,
+)
+
 # Distributions patch these, and do not always mend their records.
 _SEED_WHEELS = ("lib*/python3*/ensurepip/_bundled/*.whl", "share/python-wheels/*.whl")
 
@@ -105,5 +111,7 @@ def _when_made(folder: Folder) -> File | None:
 def _skeleton(folder: Folder, made: File) -> Iterator[str]:
     for name, file in folder.files.items():
         is_standard = any(pattern.fullmatch(name) for pattern in (_ACTIVATOR, _SKELETON, _INTERPRETER))
+        if name == "bin/activate" and _OWN_EXPORT.search(folder.text(name)):
+            continue
         if is_standard and (file.is_link or not file.later_than(made, _SAME_RUN)):
             yield name

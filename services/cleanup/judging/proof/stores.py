@@ -16,6 +16,13 @@ _HASHED = re.compile(r"/((?:[0-9a-f]{2}/)*)([0-9a-f]{36,})(?:-exec|-d(?:/[^/]+)?
 
 _GO_ACTION = re.compile(r"v1 [0-9a-f]{64} [0-9a-f]{64} +\d+ +\d+\n")
 
+_GIT_OWN = re.compile(
+    r"(?:FETCH_|ORIG_)?HEAD|config|description|shallow|packed-refs|index|info/(?:exclude|attributes|refs)"
+    r"|hooks/[\w-]+\.sample|objects/(?:[0-9a-f]{2}/[0-9a-f]{38,}|pack/pack-[0-9a-f]+\.\w+|info/(?:packs|commit-graph))"
+)
+# A reference is a commit's hash or another reference, and each line of its log starts with two hashes.
+_GIT_REFERENCE = re.compile(r"(?:[0-9a-f]{40,}(?: [0-9a-f]{40,} .*)?\n|ref: .*\n)+")
+
 YARN_TARBALL = ".yarn-tarball.tgz"
 
 
@@ -62,6 +69,29 @@ def crate_files(folder: Folder) -> Iterator[str]:
     """Yields the files of `src/INDEX/CRATE` that equal those in `cache/INDEX/CRATE.crate`."""
     crate = posixpath.relpath(folder.path, f"{folder.target}/src")
     return from_tarball(folder, "", f"{folder.target}/cache/{crate}.crate")
+
+
+def crate_index_files(folder: Folder) -> Iterator[str]:
+    """Yields Cargo's copies of index entries. Each names its crate, and ends in a zero byte."""
+    for name in folder.files:
+        text = folder.text(name).lower()
+        if text.endswith("\0") and f'"{posixpath.basename(name)}"' in text:
+            yield name
+
+
+def gradle_files(folder: Folder) -> Iterator[str]:
+    """Yields the files that lie in a folder named by their SHA-1, from which Gradle drops leading zeros."""
+    for name in folder.files:
+        if posixpath.basename(posixpath.dirname(name)).zfill(40) == folder.digest(name, "sha1").hex():
+            yield name
+
+
+def git_files(folder: Folder) -> Iterator[str]:
+    """Yields git's own files in a repository that a package manager fetches into."""
+    for name in folder.files:
+        is_reference = name.startswith(("refs/", "logs/")) and _GIT_REFERENCE.fullmatch(folder.text(name))
+        if is_reference or _GIT_OWN.fullmatch(name):
+            yield name
 
 
 def go_module_files(folder: Folder) -> Iterator[str]:
