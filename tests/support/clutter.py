@@ -111,6 +111,11 @@ def targets(folder="", marks=()):
     return {os.path.relpath(each.path, Path.home()): each for each in found}
 
 
+def needs(item):
+    """The sentences that name a process or a link that needs an item."""
+    return [reason.text for reason in item.judgement.reasons if reason.kind == "needed"]
+
+
 def messy_home(unit=1000):
     """A developer's home folder. Sizes are in `unit`s."""
     for path, size in {

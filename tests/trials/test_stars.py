@@ -67,7 +67,7 @@ def test_an_untouched_install_is_starred_and_no_planted_or_edited_file_is(tool, 
     assert {item.path: item.judgement.doubts for item in sound} == {item.path: () for item in sound}
     assert not output or str(output) in {item.path for item in sound}
 
-    time.sleep(1.5)  # A write in a file's first second counts as part of making it.
+    time.sleep(5.5)  # Undoing an edit redates a file, and redating a tree may take five seconds.
     chance = random.Random(f"{tool} {SEED}")
     for _ in range(ROUNDS):
         changes = [disturb(item, chance) for item in sound]

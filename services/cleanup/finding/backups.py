@@ -1,14 +1,8 @@
-"""Says whether a place lies in a backup or a synchronised folder, where even build output is wanted."""
+"""Says whether a place lies in a folder that is named like a backup, where even build output is wanted."""
 
 import re
 
-from elbowroom.native.real_paths import real_home
 from elbowroom.protocol.paths import contains_path
-from elbowroom.protocol.tree.measured import Place, Tree
-from elbowroom.services.cleanup.finding.findings import Findings
-
-# These are the ids of the protections that know such folders for certain.
-_PROTECTIONS = ("backups", "named-backups", "restic", "borg", "cloud-sync")
 
 # People and backup tools name folders so, as in `backup-2024`, `site.bak` and `daily.0`. So do some projects.
 _NAMED_LIKE_A_BACKUP = re.compile(
@@ -16,14 +10,6 @@ _NAMED_LIKE_A_BACKUP = re.compile(
     r"|(?<=/)(?:hourly|daily|weekly|monthly|yearly|alpha|beta|gamma|delta)\.\d+(?=/))[^/]*(?=/)",
     re.IGNORECASE,
 )
-
-
-def backup_or_sync_around(findings: Findings, tree: Tree, place: Place) -> str | None:
-    """Returns a phrase such as "a backup or a snapshot" if a place lies in such a folder."""
-    known = (each.rule for each in findings.surroundings(tree, place).protected)
-    if rule := next((rule for rule in known if rule.id in _PROTECTIONS), None):
-        return rule.what
-    return "what may be a backup" if named_like_a_backup(tree.path(*place), real_home()) else None
 
 
 def named_like_a_backup(path: str, home: str) -> str | None:

@@ -77,11 +77,6 @@ class Judgement:
         return next(self._texts("out-of-reach"), self.veto)
 
     @property
-    def needs(self) -> tuple[str, ...]:
-        """The sentences that name a process or a link that needs it."""
-        return tuple(self._texts("needed"))
-
-    @property
     def doubts(self) -> tuple[str, ...]:
         """The doubts that no mark has answered."""
         answered = {reason.text for reason in self.reasons if reason.answered}
@@ -105,11 +100,8 @@ class Judgement:
     def objection(self, shown: "Judgement") -> str | None:
         """Returns a reason against removal that the user did not see in `shown`, if there is one."""
         if not self.offered:
-            why = (
-                self.veto
-                or " ".join(self._texts("contents"))
-                or "It is neither a cleanup target nor marked safe."
-            )
+            why = " ".join(filter(None, (*self._texts("contents"), self.veto)))
+            why = why or "It is neither a cleanup target nor marked safe."
             return f"It has changed since the scan. {why}"
         if self.obstacle:
             return self.obstacle

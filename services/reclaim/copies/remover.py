@@ -24,7 +24,7 @@ from elbowroom.services.reclaim.removers import Remover
 from elbowroom.services.reclaim.trash.items import Trashed
 from elbowroom.services.runtime.mesh import Mesh
 
-_IS_LAST = "One copy always stays, and this is, holds or lies in the last."
+_IS_LAST = "One copy always stays, and removing this would take the last."
 
 
 async def keeping_copies(

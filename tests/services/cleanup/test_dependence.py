@@ -16,6 +16,7 @@ from tests.support.clutter import (
     cargo_project,
     examine,
     mark,
+    needs,
     node_project,
     plant,
     python_project,
@@ -168,7 +169,7 @@ def test_what_a_service_a_job_or_a_profile_names_is_needed(monkeypatch, file, te
     plant(".profile", ".config/systemd/user/off.service", text="# . ~/app/.venv/bin/activate")
     assert starred() == {"app/.venv"}
     script(file, text.format(home=Path.home()))
-    (need,) = targets()["app/.venv"].judgement.needs
+    (need,) = needs(targets()["app/.venv"])
     assert named in need
 
 
@@ -187,7 +188,7 @@ def test_a_folder_marked_safe_is_depended_on_too():
     link("work/b", "../old/b")
     link("old/c/inner", "~/old/c/file")
     offers = examine(marks=[mark(f"old/{name}", "safe") for name in "abcd"]).removable()
-    assert {each.path[-1] for each in offers if each.judgement.needs} == {"a", "b", "d"}
+    assert {each.path[-1] for each in offers if needs(each)} == {"a", "b", "d"}
 
 
 def test_links_are_known_after_a_partial_rescan_and_from_a_snapshot():

@@ -113,6 +113,7 @@ def test_a_later_install_does_not_vouch_for_packages_that_were_unpacked():
 
 
 def test_an_install_in_a_folder_above_vouches_only_for_its_own_workspace():
+    later()
     node_project("site")
     os.unlink(f"{MODULES}/.package-lock.json")
     plant("node_modules/.yarn-integrity", days=0, text='{"modulesFolders": ["node_modules"]}')
@@ -259,7 +260,8 @@ def test_a_file_added_after_a_marker_is_named_although_both_were_redated():
 
 def test_an_edit_to_a_file_known_by_name_shows_in_its_format_or_its_times():
     crate, index = ".cargo/registry/cache/a/greet.crate", ".cargo/registry/index/a/config.json"
-    plant(PIP_FILE, f"{PIP_FILE[:-5]}", PNPM_FILE, crate, index, size=0)
+    header = PIP_FILE.removesuffix(".body")
+    plant(PIP_FILE, header, f"{header}ef", PNPM_FILE, crate, index, size=0)
     with zipfile.ZipFile(PIP_FILE, "w") as wheel:
         wheel.comment = b"A commit's hash."
         wheel.writestr("greet.py", "")
@@ -272,8 +274,8 @@ def test_an_edit_to_a_file_known_by_name_shows_in_its_format_or_its_times():
     assert not strangers()
 
     later(0.6)
-    plant(PIP_FILE[:-5], text="Mine.")
-    assert strangers() == {PIP_FILE[:-5].removeprefix(".cache/pip/")}
+    plant(header, text="Mine.")
+    assert strangers() == {header.removeprefix(".cache/pip/")}
 
     for path in (PIP_FILE, PNPM_FILE, crate, index):
         with open(path, "a") as file:

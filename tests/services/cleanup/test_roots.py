@@ -15,6 +15,7 @@ from tests.support.clutter import (
     UV_FILE,
     cargo_project,
     git,
+    needs,
     node_project,
     plant,
     python_project,
@@ -81,10 +82,8 @@ def test_a_narrower_root_or_an_exclusion_keeps_the_stars_that_nothing_outside_ne
     plant(PIP_FILE, UV_FILE, "private/diary.md")
     link("private/env/module.py", UV_FILE)
     assert stars() == stars(".cache") == stars(exclude=("private",)) == {".cache/pip"}
-    (cache,) = (
-        item for item in Examiner(scan(exclude=("private",)), 0, ()).targets() if item.judgement.needs
-    )
-    assert "private" not in cache.judgement.needs[0]
+    (cache,) = (item for item in Examiner(scan(exclude=("private",)), 0, ()).targets() if needs(item))
+    assert "private" not in needs(cache)[0]
 
 
 def test_a_repository_that_reaches_beyond_the_root_is_named_as_what_to_scan():

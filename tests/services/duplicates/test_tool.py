@@ -41,7 +41,7 @@ async def test_the_reply_names_copies_and_what_speaks_against_removing_them(home
     async with serving(home, exclude=("secret/",)) as duplicates:
         lines = (await duplicates()).splitlines()
         assert lines[0] == "matched: 2, shown: 2, truncated: false"
-        assert lines[2:] == [
+        assert lines[2:-1] == [
             "2.00 MiB  2 copies of 2.00 MiB",
             "  Pictures/x\\n[y  protected  needed here: part of a photo, video or music library",
             "  .cache/pip/wheel  cache:pip",
@@ -50,8 +50,9 @@ async def test_the_reply_names_copies_and_what_speaks_against_removing_them(home
             "  b/",
             "The user removes copies with `elbowroom clean --duplicates`, or on the page.",
             "Not opened: 1 place that the user excluded.",
-            f"Root {Path.home()}: live.",
         ]
+        # A tree becomes live a moment after its scan ends.
+        assert lines[-1] in (f"Root {Path.home()}: live.", f"Root {Path.home()}: scanned just now.")
         assert (await duplicates(path=" '~/a/' ")).startswith("matched: 0,")
         assert (await duplicates(min_size="1.5 mb")).startswith("matched: 1,")
         assert "is a file, not a folder" in await duplicates(path="a/film.mov")

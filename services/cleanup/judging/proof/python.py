@@ -25,7 +25,7 @@ _INTERPRETER = re.compile(r"bin/(?:python|pypy)[\d.]*t?|bin/\N{MATHEMATICAL ITAL
 
 # People add their own variables to the activation script, which otherwise exports only these.
 _OWN_EXPORT = re.compile(
-    r"^\s*export +(?!(?:VIRTUAL_ENV\w*|PATH|PS1|PYTHONHOME|T(?:CL|K)_LIBRARY|PKG_CONFIG_PATH)\b)",
+    r"^\s*export +(?!(?:VIRTUAL_ENV\w*|(?:SCRIPT_|PKG_CONFIG_)?PATH|PS1|PYTHONHOME|T(?:CL|K)_LIBRARY)\b)",
     re.MULTILINE,
 )
 
