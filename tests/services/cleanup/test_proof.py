@@ -112,14 +112,13 @@ def test_a_later_install_does_not_vouch_for_packages_that_were_unpacked():
     assert "the cache no longer has its packages" in said(MODULES)
 
 
-def test_an_install_in_a_folder_above_vouches_only_for_its_own_workspace():
+@pytest.mark.parametrize(("filled", "doubted"), [("node_modules", True), (MODULES, False)])
+def test_an_install_in_a_folder_above_vouches_only_for_its_own_workspace(filled, doubted):
     later()
     node_project("site")
     os.unlink(f"{MODULES}/.package-lock.json")
-    plant("node_modules/.yarn-integrity", days=0, text='{"modulesFolders": ["node_modules"]}')
-    assert "not installed here" in said(MODULES)
-    plant("node_modules/.yarn-integrity", days=0, text='{"modulesFolders": ["site/node_modules"]}')
-    assert "not installed here" not in said(MODULES)
+    plant("node_modules/.yarn-integrity", days=0, text=json.dumps({"modulesFolders": [filled]}))
+    assert ("not installed here" in said(MODULES)) == doubted
 
 
 def test_files_written_together_between_two_installs_are_named():

@@ -31,7 +31,8 @@ def cmake_files(folder: Folder) -> Iterator[str]:
     """Yields the files that CMake wrote as it first configured a build, and those that the build lists."""
     files = folder.files
     made_here = f"CMAKE_CACHEFILE_DIR:INTERNAL={folder.path}\n" in folder.text("CMakeCache.txt")
-    if _CONFIGURED not in files or not made_here:
+    # The file that dates the others cannot be checked by its own time. It is one line of comment.
+    if not (made_here and re.fullmatch("# .*\n", folder.text(_CONFIGURED))):
         folder.gaps.append("CMake did not configure a build in this very folder.")
         yield from files
         return
