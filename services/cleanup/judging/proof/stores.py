@@ -72,10 +72,10 @@ def crate_files(folder: Folder) -> Iterator[str]:
 
 
 def crate_index_files(folder: Folder) -> Iterator[str]:
-    """Yields Cargo's copies of index entries. Each names its crate, and ends in a zero byte."""
+    """Yields Cargo's copies of index entries. Each is in format 3, names its crate, and ends in a zero."""
     for name in folder.files:
         text = folder.text(name).lower()
-        if text.endswith("\0") and f'"{posixpath.basename(name)}"' in text:
+        if text.startswith("\3") and text.endswith("\0") and f'"{posixpath.basename(name)}"' in text:
             yield name
 
 
