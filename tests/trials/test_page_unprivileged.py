@@ -50,7 +50,7 @@ def test_what_cannot_be_read_is_unknown_everywhere_and_never_empty(home, as_user
 
         shown.row("shared").dblclick()
         shown.shows(root / "shared")
-        expect(shown.row("private")).to_contain_text("unreadable")
+        expect(shown.row("private")).to_contain_text("could not be read")
         shown.row("private").click()
         expect(shown.subject).to_contain_text("age unknown")
         shown.button("Keep").click()
