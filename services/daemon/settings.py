@@ -1,6 +1,7 @@
 """The actor that keeps the settings in step with `config.toml`."""
 
 import logging
+import math
 
 import anyio
 
@@ -8,7 +9,7 @@ from elbowroom.protocol.config import Config
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.settings import GetSettings, Settings, SettingsChanged
 from elbowroom.protocol.wire import Json
-from elbowroom.services.runtime.actor import Actor, handler
+from elbowroom.services.runtime.actor import Actor, concurrent_handler
 from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.storage.files import load_config
 from elbowroom.services.storage.home import Home
@@ -30,6 +31,7 @@ class SettingsFile(Actor):
         self._home = home
         self._mesh = mesh
         self._reading = anyio.Lock()
+        self._read_at = -math.inf  # When the last finished check began.
         self._found: Config | str | None = None
         self._config: Config | None = None
         self._problem: str | None = None
@@ -41,7 +43,7 @@ class SettingsFile(Actor):
     def report(self) -> Json:
         return {"problem": f"{self._problem} The last good settings apply."} if self._problem else {}
 
-    @handler
+    @concurrent_handler
     async def _get_settings(self, request: GetSettings) -> Settings:
         await self._check()
         if self._config is None:
@@ -54,16 +56,24 @@ class SettingsFile(Actor):
             await self._check()
 
     async def _check(self) -> None:
+        """Brings the settings up to date. One reading serves all who asked before it began."""
+        asked = anyio.current_time()
         async with self._reading:
-            earlier, found = self._found, await self._read()
-            if found == earlier:
-                return
-            with anyio.move_on_after(_LONGEST_SAVE):
-                while found != earlier:
-                    await anyio.sleep(_SAVE_TIME)
-                    earlier, found = found, await self._read()
-            self._adopt(found)
-            self._mesh.publish(SettingsChanged())
+            if self._read_at <= asked:
+                began = anyio.current_time()
+                await self._follow_file()
+                self._read_at = began
+
+    async def _follow_file(self) -> None:
+        earlier, found = self._found, await self._read()
+        if found == earlier:
+            return
+        with anyio.move_on_after(_LONGEST_SAVE):
+            while found != earlier:
+                await anyio.sleep(_SAVE_TIME)
+                earlier, found = found, await self._read()
+        self._adopt(found)
+        self._mesh.publish(SettingsChanged())
 
     def _adopt(self, found: Config | str) -> None:
         self._found = found
