@@ -501,6 +501,20 @@ export function extractPage(maxLength) {
     if (isWritten && tag !== "br" && tag !== "hr") {
       emit(`</${tag}>`);
     }
+    if (tag === "pre" && !context.inCode && element instanceof HTMLElement) {
+      emitFoldedCode(element);
+    }
+  }
+
+  /**
+   * Writes a block of code again, whole and hidden, if much of it is folded away.
+   * @param {HTMLElement} block
+   */
+  function emitFoldedCode({ textContent, innerText }) {
+    const code = textContent ?? "";
+    if (takesFolded && innerText && code.length - innerText.length >= PASSAGE_LENGTH) {
+      emit(`<div hidden><pre>${escaped(code)}</pre></div>`);
+    }
   }
 
   /** @param {string[]} names */

@@ -42,8 +42,9 @@ def is_harmless_value(name: str, value: str, *, grants: bool) -> bool:
     """Says whether a parameter's decoded value is plainly harmless. `grants` is as `grants_access` says."""
     if is_secret_name(name) or labels_a_secret(value):
         return False
-    is_ambiguous = _AMBIGUOUS_NAME.fullmatch(name.lower())
-    if (grants and (len(name) <= 2 or is_ambiguous)) or (is_ambiguous and _PIN.fullmatch(value)):
+    if grants and (len(name) <= 2 or _AMBIGUOUS_NAME.fullmatch(name.lower())):
+        return False
+    if name.lower() == "code" and _PIN.fullmatch(value):
         return False
     if is_video_id(value, after=name):
         return True

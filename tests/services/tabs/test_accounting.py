@@ -95,8 +95,9 @@ def test_text_that_is_folded_or_named_like_clutter_goes_into_the_note(convert, w
         f"<svg><foreignObject>{PROSE}</foreignObject></svg>",
         each("p", [f"{text} Copyright lasts for seventy years." for text in REST], "class=copyright"),
         f'<div class="comments"><h2>Comments in code</h2>{PROSE}<button>Copy</button></div>',
+        f"<pre>start()<span hidden>{' '.join(REST)}</span></pre><button>Expand</button>",
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_text_in_an_odd_place_goes_into_the_note(convert, html):
     page = convert(f"<article>{INTRO}{html}</article>")
