@@ -70,9 +70,6 @@ class HttpSwitch(Actor):
         if not settings.enabled:
             task_status.started({"enabled": False})
             return
-        await anyio.to_thread.run_sync(_import_sdk)
-        from elbowroom.services.mcp.http import HttpTransport
-
         try:
             address = await anyio.to_thread.run_sync(http_address, self._home, settings)
             # Clients have this port in their settings, so a taken one is a failure, not a reason to move.
@@ -81,6 +78,10 @@ class HttpSwitch(Actor):
             task_status.started({"state": "failed", "last_error": str(error)})
             return
         with listener:
+            # The port is open first, so a client that comes during a slow import waits, and is not refused.
+            await anyio.to_thread.run_sync(_import_sdk)
+            from elbowroom.services.mcp.http import HttpTransport
+
             task_status.started({"url": address.url})
             await HttpTransport(address.token, self._toolbox_for, self._client_counter).serve(listener)
 
