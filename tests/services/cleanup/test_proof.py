@@ -114,7 +114,7 @@ def test_a_later_install_does_not_vouch_for_packages_that_were_unpacked():
 
 @pytest.mark.parametrize(("filled", "doubted"), [("node_modules", True), (MODULES, False)])
 def test_an_install_in_a_folder_above_vouches_only_for_its_own_workspace(filled, doubted):
-    later()
+    later(0.2)
     node_project("site")
     os.unlink(f"{MODULES}/.package-lock.json")
     plant("node_modules/.yarn-integrity", days=0, text=json.dumps({"modulesFolders": [filled]}))

@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from attrs import evolve
 
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.marks import Marking
@@ -299,6 +300,21 @@ async def test_a_question_about_one_path_gets_the_same_marks_among_many(marks):
     plant("many/7/new")
     await marks.clear("a")
     assert (await about("many/7"), len(await about(TARGET))) == ((), 1)
+
+
+@needs_birth_times
+async def test_a_live_tree_is_searched_again_for_a_moved_keep_among_many_marks(marks, monkeypatch):
+    monkeypatch.setattr("elbowroom.services.verdicts.actor._REUSE", 1e6)
+    others = [Path.home() / f"many/{number}" for number in range(20)]
+    plant(*(folder / "file" for folder in others))
+    await marks.set("a/site", "keep")
+    seen = scan()
+    await marks.mesh.ask(SetMarks(seen.root, True, tuple(mark(str(each), "keep") for each in others), seen))
+    os.rename("a/site", "many/moved")
+    live = evolve(scan(), started=seen.started, updated=time.time())
+    assert str(Path.home() / "many/moved") in {
+        each.path for each in await marks.mesh.ask(GetMarks(seen.root, live))
+    }
 
 
 async def test_a_safe_of_format_1_shows_but_answers_no_doubt(home):

@@ -48,7 +48,7 @@ _SLOW_TO_WRITE = 256 * 1024
 _LONGEST_PAUSE = 1
 
 # A package manager takes longer than this many seconds to start, and a copy of a project does not.
-_START_UP = 0.01
+_START_UP = 0.1
 
 _NO_MARKER = "Nothing in it shows that npm, pnpm or Yarn installed it."
 _CAME_FROM_ELSEWHERE = "It was copied, restored or unpacked here, not installed here."
@@ -196,8 +196,12 @@ class _Install:
         began = born(marker.project)
         if marker.file.undisturbed:
             ended = marker.file.changed
+            # A plain copy dates all anew, and backdating its manifest afterwards must not make it look older.
+            all_new = all(self._folder.files[f"{root}/package.json"].undisturbed for root in known)
             with suppress(OSError):
-                began = min(began, os.path.getmtime(f"{marker.project}/package.json"))
+                manifest = os.stat(f"{marker.project}/package.json")
+                if manifest.st_ctime < ended or not all_new:
+                    began = min(began, manifest.st_mtime)
         else:
             paths = (f"{marker.project}/node_modules/{name}" for name in _MARKERS)
             ended = max(map(born, filter(os.path.isfile, paths)))
