@@ -399,12 +399,14 @@ def test_a_large_batch_returns_in_place_and_asleep_after_the_daemon_is_killed(da
     result = daemon.call("tabs_close", tabIds=batch, force=True)
     daemon.call("tabs_close", tabIds=[id_of(daemon, site.url("/one-more"))])
     eventually(lambda: len(browser.tabs()) == len(before) - BATCH)
+    # Closing a tab in an earlier test can have woken its neighbour, which is not in this batch.
+    stayed = {tab["url"] for tab in browser.tabs()}
     daemon.restart(signal.SIGKILL)
     site.visits.clear()
 
     assert f"restored: {BATCH} of {BATCH}" in undo(daemon, result)
     assert layout() == before
-    assert [tab for tab in browser.tabs() if "/old/" in tab["url"] and not is_asleep(tab)] == []
+    assert [is_asleep(tab) for tab in browser.tabs() if tab["url"] not in stayed] == [True] * BATCH
     if browser.name == "firefox":  # Chromium cannot make a tab without loading it.
         assert site.visits == []
 
