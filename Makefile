@@ -5,7 +5,7 @@ BENCHMARKS := scan accounting queries live load history cleanup freeing duplicat
 BESIDE_AIDER = $(if $(AIDER),--aider $(AIDER))
 
 .PHONY: run test lint bench docs ranks packages extension binary bundle
-.PHONY: test-e2e test-installs test-trials test-lowest test-newest
+.PHONY: test-page test-e2e test-installs test-trials test-lowest test-newest
 .PHONY: check-macos check-schemas check-system check-workflows release-platform release-shared release-draft
 
 run: .venv/installed
@@ -14,7 +14,10 @@ run: .venv/installed
 # The tests start hundreds of processes, which would each compile the source if Python may not cache it.
 test: .venv/installed-dev
 	$(PYTHON) -m compileall -q native protocol services
-	$(PYTHON) -m pytest --numprocesses=auto --maxprocesses=4
+	$(PYTHON) -m pytest --numprocesses=auto --maxprocesses=4 -m "not browser"
+
+test-page: .venv/installed-dev
+	$(PYTHON) -m pytest --numprocesses=auto --maxprocesses=4 -m browser
 
 lint: .venv/installed-dev node_modules/.package-lock.json
 	$(PYTHON) -m ruff check .

@@ -30,4 +30,4 @@ jobs:
           python-version: "3.11"
       - run: make check-system
       # Without CI, a test skips if the runner lacks its browser or client. .ci/run installs them all.
-      - run: env -u CI make test
+      - run: env -u CI make test test-page

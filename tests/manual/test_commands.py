@@ -14,6 +14,7 @@ from elbowroom.protocol import wire
 from elbowroom.protocol.config import Config
 from elbowroom.protocol.messages.code import MAX_ANCHORS
 from elbowroom.services.cli.group import COMMANDS
+from elbowroom.services.code import saving
 from elbowroom.services.code.files import ignore_walk, sources
 from elbowroom.services.code.rank.exclusions import MAX_GLOBS
 from elbowroom.services.code.tools import MAX_QUERY_CHARACTERS
@@ -24,6 +25,7 @@ from elbowroom.services.disk.sources import ncdu_syntax, remote_listing
 from elbowroom.services.disk.views import requests as map_views
 from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.serving import hosting
+from elbowroom.services.setup.skill import record_skill
 from elbowroom.services.storage.files import load_config
 from elbowroom.services.tabs.actions import arranging
 from elbowroom.services.tabs.browsers import inventory
@@ -99,7 +101,10 @@ def test_the_actors_are_listed_in_their_starting_order(home):
 
 def test_all_that_the_daemon_stores_is_listed(home, tmp_path):
     home.config_file.write_text('exclude = ["secrets/"]\n[http]\nenabled = true')
-    (tmp_path / "app.py").write_text("def main(): pass")
+    for number in range(saving.FEWEST_FILES):
+        (tmp_path / f"part{number}.py").write_text("def main(): pass")
+    elbowroom("map", tmp_path, check=True)
+    record_skill(home, tmp_path)
     for name in ("film", "film copy"):
         (tmp_path / name).write_bytes(b"x" * 2**20)
     with Daemon(home) as daemon:
