@@ -205,7 +205,9 @@ class _Install:
         else:
             paths = (f"{marker.project}/node_modules/{name}" for name in _MARKERS)
             ended = max(map(born, filter(os.path.isfile, paths)))
-        return not births or (began + _START_UP < min(births) and max(births) <= ended)
+        # In a cache, as in npx's, the package manager makes the project too, and installs at once.
+        is_in_cache = self._folder.target in lineage(marker.project)
+        return not births or ((is_in_cache or began + _START_UP < min(births)) and max(births) <= ended)
 
     @cached_property
     def _copied(self) -> set[str]:
