@@ -28,7 +28,10 @@ from elbowroom.services.runtime.mesh import Mesh
 # once that reply has had time to go.
 _FIRST_WATCHES = 1_000
 _HEAD_START = 0.5
-_FURTHER_WATCHES = 10_000
+_FURTHER_WATCHES = 2_500
+
+# Adding watches holds up every request. If one had to wait, the next batch waits this many times as long.
+_GIVE_WAY = 10
 
 # The kernel queues 16,384 events, so taking them this often keeps up with 160,000 a second.
 _GATHER_EVERY = 0.1
@@ -181,9 +184,12 @@ class CurrentScan:
         while True:
             swept = self._swept
             async with self._turn:
+                began = anyio.current_time()
                 more = await anyio.to_thread.run_sync(follower.watch_more, _FURTHER_WATCHES)
+                held_up = anyio.current_time() - began if self._turn.statistics().tasks_waiting else 0
             if more:
                 follower.saw_changes = True  # A file may have grown between the walk and its folder's watch.
+                await anyio.sleep(held_up * _GIVE_WAY)
             while not more and swept == self._swept:
                 await self._stirred.wait()
 
