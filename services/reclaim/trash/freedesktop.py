@@ -63,8 +63,14 @@ def put(parent_fd: int, path: str) -> tuple[str, str]:
     trash, name = _prepared_trash(path), posixpath.basename(path)
     if contains_path(path, trash.path):
         raise Refusal("The Trash itself lies in it.")
-    date = time.strftime(DATE_FORMAT)
+    # Left to itself, `strftime` reads a coarser clock, which can be a second behind the journal's time.
+    date = date_of(time.time())
     return add_item(trash, path, date, name, parent_fd), date
+
+
+def date_of(moment: float) -> str:
+    """Writes a time as a record holds it: local, and in whole seconds."""
+    return time.strftime(DATE_FORMAT, time.localtime(moment))
 
 
 def add_item(trash: TrashFolder, path: str, date: str, source: str, parent_fd: int) -> str:

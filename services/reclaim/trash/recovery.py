@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
@@ -88,5 +87,4 @@ def _records_by_path(folder: TrashFolder) -> dict[str, list[tuple[str, str]]]:
 
 
 def _dates_from(start: float) -> list[str]:
-    moments = (time.localtime(start + delay) for delay in range(_RECORDED_WITHIN + 1))
-    return [time.strftime(freedesktop.DATE_FORMAT, moment) for moment in moments]
+    return [freedesktop.date_of(start + delay) for delay in range(_RECORDED_WITHIN + 1)]

@@ -17,6 +17,7 @@ from pathlib import Path
 import pytest
 
 from elbowroom.services.cleanup.judging.examiner import Examiner
+from elbowroom.services.cleanup.judging.proof import folder
 from elbowroom.services.cleanup.judging.proof.claims import Patience
 from tests.support.clutter import (
     PIP_FILE,
@@ -50,8 +51,8 @@ def later(seconds=0.1):
     time.sleep(seconds)
 
 
-def redate(folder):
-    for path in Path(folder).rglob("*"):
+def redate(top):
+    for path in Path(top).rglob("*"):
         os.utime(path, (1e9, 1e9))
 
 
@@ -119,6 +120,14 @@ def test_an_install_in_a_folder_above_vouches_only_for_its_own_workspace(filled,
     os.unlink(f"{MODULES}/.package-lock.json")
     plant("node_modules/.yarn-integrity", days=0, text=json.dumps({"modulesFolders": [filled]}))
     assert ("not installed here" in said(MODULES)) == doubted
+
+
+def test_a_birth_equals_a_change_in_the_same_nanosecond(monkeypatch):
+    plant("file")
+    monkeypatch.setattr(folder, "birth_time", lambda _, status: status.st_mtime_ns)
+    for nanoseconds in range(0, 10**9, 10**9 // 97):
+        os.utime("file", ns=(0, 1_800_000_000 * 10**9 + nanoseconds))
+        assert folder.born("file") == os.stat("file").st_mtime
 
 
 def test_files_written_together_between_two_installs_are_named():

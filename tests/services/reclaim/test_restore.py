@@ -194,6 +194,14 @@ async def test_a_kill_while_trashing_is_made_good(user):
     assert await user.restore() == {"a/x": "restored"}
 
 
+async def test_a_record_is_dated_by_the_journals_clock(user, monkeypatch):
+    ahead = time.time() + 5
+    monkeypatch.setattr(time, "time", lambda: ahead)
+    await user.begin("c")
+    items.move_to_trash(os.getcwd(), absolute("c"))
+    assert await user.restore() == {"c": "restored"}
+
+
 @pytest.mark.parametrize("leaving", [User.restore, User.empty])
 async def test_a_kill_is_made_good_when_a_trash_name_is_used_twice_in_one_second(user, monkeypatch, leaving):
     monkeypatch.setattr(freedesktop, "DATE_FORMAT", "2020-01-01T00:00:00")

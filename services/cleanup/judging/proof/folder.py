@@ -96,8 +96,14 @@ class Folder:
 
 def born(path: str) -> float:
     """Returns when a file or folder was made, or its last write if the file system does not keep that."""
-    status = os.lstat(path)
-    return (birth_time(path, status) or 0) / 1e9 or status.st_mtime
+    return birth_of(path) or os.lstat(path).st_mtime
+
+
+def birth_of(path: str) -> float:
+    """Returns when a file or folder was made, or 0 if the file system does not keep that."""
+    seconds, nanoseconds = divmod(birth_time(path, os.lstat(path)) or 0, 10**9)
+    # This rounds as `os.stat` does, so a birth equals a change in the same tick of the clock.
+    return seconds + nanoseconds * 1e-9
 
 
 def count_near(times: Sequence[float], time: float, seconds: float) -> int:

@@ -18,7 +18,15 @@ from typing import NamedTuple
 from elbowroom.protocol.paths import lineage
 from elbowroom.protocol.units import MINUTE
 from elbowroom.services.cleanup.judging.proof.archives import from_tarball
-from elbowroom.services.cleanup.judging.proof.folder import SAME_STEP, File, Folder, born, count_near, text_of
+from elbowroom.services.cleanup.judging.proof.folder import (
+    SAME_STEP,
+    File,
+    Folder,
+    birth_of,
+    born,
+    count_near,
+    text_of,
+)
 from elbowroom.services.cleanup.judging.proof.node_recipes import (
     Manifest,
     dependencies_of,
@@ -27,7 +35,6 @@ from elbowroom.services.cleanup.judging.proof.node_recipes import (
     why_not_covered,
 )
 from elbowroom.services.cleanup.judging.proof.stores import YARN_TARBALL
-from elbowroom.services.host.birth import birth_time
 
 _MARKERS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
 
@@ -250,8 +257,7 @@ class _Install:
     @cached_property
     def _first_install_ended(self) -> float:
         """When npm's marker was made, since later installs write it in place. For others it is 0."""
-        path = f"{self._marker.project}/node_modules/{_MARKERS[0]}"
-        return (birth_time(path, os.lstat(path)) or 0) / 1e9 if self._locked else 0
+        return birth_of(f"{self._marker.project}/node_modules/{_MARKERS[0]}") if self._locked else 0
 
     @cached_property
     def _changes(self) -> list[float]:
