@@ -118,6 +118,18 @@ class Imports:
             self._exported[file, word] = list(self._follow(file, word, set()))
         return self._exported[file, word]
 
+    def steps(self, file: int, word: int, qualifier: int = NONE) -> set[tuple[int, int]]:
+        """Returns each pair of another file and a name that is looked up in following a file's `word`."""
+        seen: _Steps = set()
+        if qualifier == NONE:
+            list(self._follow(file, word, seen, is_inside=True))
+            list(self._follow(file, word, seen))
+        else:
+            for module in self.origins(file, qualifier):
+                if module.word == NONE and module.file != NONE:
+                    list(self._follow(module.file, word, seen))
+        return {(asked, name) for asked, name, _ in seen if asked != file}
+
     def defined_as(self, file: int, word: int) -> list[int]:
         """Lists the symbols outside any class that a file defines as `word`."""
         if file not in self._defined:

@@ -33,6 +33,13 @@ def module_name(specifier: str) -> str:
     return ["", *_parts(specifier)][-1]
 
 
+def module_path(path: str) -> str:
+    """Returns what an import says of a file: `shop/tax` for `shop/tax.js` and for `shop/tax/index.ts`."""
+    module = posixpath.splitext(path)[0]
+    folder, _, stem = module.rpartition("/")
+    return folder if stem in FOLDER_STEMS else module
+
+
 class ModuleFinder:
     """An index of source files by the names under which they can be imported."""
 

@@ -327,6 +327,14 @@ def _by_link(graph: Linked, sought: _Sought) -> _Found:
     is_doubtful |= is_typed & ~is_free & (evidence < Evidence.NAMED)
     # Nor does a file there mean one of several namesakes without naming its module.
     is_doubtful |= is_typed & (evidence < Evidence.NAMED) & (_shared_among_rivals(graph, row, symbol) < 1)
+    # Nor a type or a constant of another file without importing it.
+    is_unimported = (
+        is_typed
+        & is_guess
+        & ~sought.is_member[row]
+        & ~graph.mentions.is_imported[graph.mentions.of_use[sought.use[row]]]
+    )
+    is_doubtful |= is_unimported & (symbols.kind[symbol] != SymbolKind.FUNCTION)
     # The rules above have looked in the user's class and its bases, so this is a library's member.
     is_doubtful |= sought.qualifier[row] < NONE
     is_doubtful |= _lacks_import(graph, sought.where(row), symbol, is_guess)

@@ -1,7 +1,7 @@
 """Compares the old and the present outlines of edited files, to find the symbols that callers may miss."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from elbowroom.services.code.parse.outline import (
     USE_COLUMNS,
     Outline,
     SymbolKind,
+    Trait,
     UseForm,
 )
 
@@ -34,6 +35,7 @@ class Fate(Enum):
     RENAMED = auto()
     MOVED = auto()  # To a file from which its users must import it anew.
     REDECLARED = auto()  # It has another signature.
+    HIDDEN = auto()  # Its new signature makes it private to its file.
 
 
 class Declared(NamedTuple):
@@ -44,6 +46,7 @@ class Declared(NamedTuple):
     name: str
     owner: str
     kind: int
+    is_private: bool
     signature: str
     first_line: int
     last_line: int
@@ -61,11 +64,14 @@ class Difference(NamedTuple):
 
 
 def find_differences(
-    before: Mapping[str, Outline], after: Mapping[str, Outline], edited: Mapping[str, Lines]
+    before: Mapping[str, Outline],
+    after: Mapping[str, Outline],
+    edited: Mapping[str, Lines],
+    passed_on: Callable[[str], set[str]],
 ) -> list[Difference]:
     """Lists what became of the symbols of `before` that are not the same `after`, and were `edited` there.
 
-    A class that is gone stands for its members.
+    A class that is gone stands for its members. `passed_on` gives the names that a file has from wildcards.
     """
     old = {path: _by_identity(path, outline) for path, outline in before.items()}
     new = {path: _by_identity(path, outline) for path, outline in after.items()}
@@ -83,7 +89,7 @@ def find_differences(
         present, language = new.get(path, {}), languages()[before[path].language]
         gone = {name for (_, name, _), alike in symbols.items() if alike[0].kind == SymbolKind.TYPE}
         gone -= {name for _, name, _ in present}
-        imported = _imported_words(after[path]) if path in after else set()
+        imported = _imported_words(after[path]) | passed_on(path) if path in after else set()
         candidates = defaultdict(list)
         for first, *_ in added.get(path, {}).values():
             candidates[first.owner, first.kind].append(first)
@@ -119,9 +125,9 @@ def _redeclared(old: Sequence[Declared], new: Sequence[Declared]) -> Iterator[Di
     """Yields a difference if one of a name's overloads is gone. A further overload breaks nothing."""
     were, are = ({each.signature for each in version} for version in (old, new))
     if lost := [each for each in old if each.signature not in are]:
-        yield Difference(
-            Fate.REDECLARED, lost[0], next((each for each in new if each.signature not in were), new[0])
-        )
+        successor = next((each for each in new if each.signature not in were), new[0])
+        is_hidden = successor.is_private and not lost[0].is_private
+        yield Difference(Fate.HIDDEN if is_hidden else Fate.REDECLARED, lost[0], successor)
 
 
 def _shares_scope(visibility: str, old: Declared, new: Declared) -> bool:
@@ -156,7 +162,7 @@ def _by_identity(path: str, outline: Outline) -> dict[tuple[str, str, bool], lis
         used[row].add(spellings[word])
     found = defaultdict(list)
     texts = zip(rows, outline.names.split("\n"), outline.signatures.split("\n"), strict=False)
-    for row, ((_, owner, kind, _, _, first, lines), name, signature) in enumerate(texts):
+    for row, ((_, owner, kind, traits, _, first, lines), name, signature) in enumerate(texts):
         if kind != SymbolKind.TEST_BLOCK:
             symbol = Declared(
                 path,
@@ -164,6 +170,7 @@ def _by_identity(path: str, outline: Outline) -> dict[tuple[str, str, bool], lis
                 name,
                 spellings[owner],
                 kind,
+                bool(traits & Trait.PRIVATE),
                 signature,
                 first,
                 first + lines - 1,

@@ -21,6 +21,7 @@ Other patterns mark stretches of the source.
     @annotation                 A decorator or an attribute. It is in no signature, and its words are uses.
     @local                      A block whose definitions are not listed.
     @import @test               An import; test code inside a product's file.
+    @exported                   The name of a definition that is exported where it stands.
     @base                       A type that the enclosing type or scope derives from.
     @variable                   A name, or a pattern of names, that gets the type `@declared`, or that of
                                 `@value`. A function's name gets the type of its result.
@@ -60,7 +61,7 @@ _KINDS = {
     "suite": SymbolKind.TEST_BLOCK,
     "scope": None,
 }
-_SPANS = {"comment", "string", "literal", "code", "local", "import", "test", "annotation", "base"}
+_SPANS = {"comment", "string", "literal", "code", "local", "import", "test", "annotation", "base", "exported"}
 
 # Looking up an enum's member takes as long as a call.
 _FIELD, _TEST_BLOCK = SymbolKind.FIELD, SymbolKind.TEST_BLOCK
@@ -119,14 +120,21 @@ def find_definitions(key: str, source: bytes) -> tuple[list[Definition], dict[st
     kept = _nest(
         language, [each for each in found if each.name and each.start not in imports and not is_local(each)]
     )
-    # `self.total = 0` is a use of the field, except where it defines it. A block's title may be any code.
-    spans["name"] = [each.name_span for each in found if each.kind not in (_FIELD, _TEST_BLOCK)]
-    spans["name"] += [each.name_span for each in kept if each.kind is _FIELD]
+    spans["name"] = [each.name_span for each in found if not _may_be_use(each)]
+    spans["name"] += [each.name_span for each in kept if _may_be_use(each) and each.kind is not _TEST_BLOCK]
     if language.file_owners:
         for definition in kept:
             if definition.owner.decode(errors="replace") in language.file_owners:
                 definition.owner = FILE_NAME.encode()
     return [each for each in kept if not builtins.fullmatch(each.name)], spans
+
+
+def _may_be_use(definition: Definition) -> bool:
+    """`self.total = 0` and `cart.onEmpty = () => {}` use a field, unless they are listed as its definition.
+
+    A test block's title may be any code.
+    """
+    return definition.kind in (_FIELD, _TEST_BLOCK) or definition.names_its_owner
 
 
 def _sort_matches(matches: list[tuple[int, _Captures]], spans: dict[str, list[Span]]) -> list[_Captures]:

@@ -86,6 +86,7 @@ class Language(NamedTuple):
 
     # How imports are followed.
     lists_imports: bool = False  # The query captures every import, so an unimported name is no other file's.
+    lists_exports: bool = False  # Others can import only what a file exports, and not its own imports.
     standard_modules: str = ""  # A pattern for the start of an import that is never the project's.
     imports_folders: bool = False  # An import names a folder, and never a file.
     crate_roots: Sequence[str] = ()  # The files in whose folder an import from `crate::` starts.

@@ -21,7 +21,7 @@ _FILE_NAME = FILE_NAME.encode()
 
 # Looking up an enum's member takes as long as a call, and arithmetic on a flag far longer.
 _FIELD, _TEST_BLOCK = SymbolKind.FIELD, SymbolKind.TEST_BLOCK
-_TEST, _GENERATED_CODE, _PRIVATE, _DETAIL = map(int, Trait)
+_TEST, _GENERATED_CODE, _PRIVATE, _DETAIL, _EXPORTED = map(int, Trait)
 
 
 class ListedSymbols:
@@ -60,6 +60,7 @@ def list_symbols(
     outside_tests = erase(source, spans["test"]) if spans["test"] else source
     generated = _GENERATED_CODE if _GENERATED.search(source, 0, _HEADER_BYTES) else 0
     private = re.compile(language.private or "(?!)")
+    exported = set(spans["exported"]) - set(spans["original"])  # A default export goes by no name of its own.
     lines = SourceLines(source, erase(source, comments))
     numbers: dict[tuple[bytes, str, int], int] = {}
     for definition in definitions:
@@ -79,6 +80,7 @@ def list_symbols(
         if number == len(listed.rows):
             traits = generated + _DETAIL * definition.is_detail + _PRIVATE * bool(private.match(line))
             traits += 0 if outside_tests[definition.start] else _TEST
+            traits += _EXPORTED * (definition.name_span in exported)
             name = _name_of(language, definition, marked)
             word = b"" if is_block else name.encode() if HIDDEN in name else definition.name
             owner = b"" if definition.is_unscoped else definition.owner

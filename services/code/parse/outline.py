@@ -38,12 +38,13 @@ class UseForm(IntFlag):
 
 
 class Trait(IntFlag):
-    """The properties of a symbol that lower its rank or limit who can use it."""
+    """The properties of a symbol that lower its rank or decide who can use it."""
 
     TEST = 1
     GENERATED = 2
     PRIVATE = 4  # No other file can use it, unless this one is a header.
     DETAIL = 8  # An enum's member or an attribute, which its type's line stands for in an overview.
+    EXPORTED = 16  # Its definition says so, as in `export function`.
 
 
 FORM_BITS = 7

@@ -56,6 +56,7 @@ def find_focus(index: Index, anchors: Sequence[str], options: MapOptions) -> Foc
     if options.changes:
         breaks = find_breaks(index, options.changes, exclusions.files)
         explained = {difference.old.path for difference in breaks.differences}
+        explained |= {withdrawal.path for withdrawal in breaks.withdrawals}
         by_path = _changed_symbols(index.graph, options.changes)
         elsewhere = [path for path, symbols in by_path.items() if not symbols and path not in explained]
         changed = [symbol for symbols in by_path.values() for symbol in symbols]

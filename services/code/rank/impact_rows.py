@@ -9,10 +9,12 @@ from elbowroom.protocol.text import escape
 from elbowroom.services.code.graph.neighbours import Usage, with_members
 from elbowroom.services.code.graph.symbols import Graph
 from elbowroom.services.code.graph.tables import flags_for
-from elbowroom.services.code.impact.breaks import Breaks, Place
+from elbowroom.services.code.impact.breaks import Breaks
 from elbowroom.services.code.impact.differences import Difference, Fate
+from elbowroom.services.code.impact.places import Place
 from elbowroom.services.code.impact.signals import Subject
 from elbowroom.services.code.impact.tests_to_run import find_tests
+from elbowroom.services.code.impact.withdrawals import Withdrawal
 from elbowroom.services.code.index import Index
 from elbowroom.services.code.parse.outline import NONE
 from elbowroom.services.code.parse.signatures import abbreviate
@@ -27,14 +29,18 @@ _TOKENS_PER_TEST_OF_FILE = 800
 
 def break_sections(graph: Graph, breaks: Breaks) -> list[Section]:
     """Returns the sections that open the map of a change. There are none if it altered no declaration."""
-    if not breaks.differences:
+    if not breaks.differences and not breaks.withdrawals:
         return []
     certain = [place for place in breaks.places if not place.is_doubtful]
     doubtful = [place for place in breaks.places if place.is_doubtful]
     return [
         Section(
             ("symbol removed, renamed or redeclared", "symbols removed, renamed or redeclared"),
-            [_difference_row(difference) for difference in breaks.differences],
+            [
+                *(_withdrawal_row(each) for each in breaks.withdrawals if each.is_used),
+                *map(_difference_row, breaks.differences),
+                *(_withdrawal_row(each) for each in breaks.withdrawals if not each.is_used),
+            ],
         ),
         _places_section(
             graph,
@@ -91,6 +97,15 @@ def _difference_row(difference: Difference) -> str:
     else:  # An abbreviation could hide the very difference.
         return f"{escape(old.path)}: {old.signature}  is now {new.signature}"
     return f"{escape(old.path)}: {abbreviate(old.signature, SIGNATURE_LENGTH)}  {outcome}"
+
+
+def _withdrawal_row(withdrawal: Withdrawal) -> str:
+    path, name, _ = withdrawal
+    return (
+        f"{escape(path)}: {escape(name)}  no longer exported"
+        if name
+        else f"{escape(path)}: the file  removed"
+    )
 
 
 def _places_section(

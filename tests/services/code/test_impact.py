@@ -214,3 +214,134 @@ def test_an_implementation_breaks_with_its_trait_and_a_use_with_its_variant(tmp_
         "[1 remaining use]",
         row,
     ]
+
+
+MODULES = {
+    "tax.ts": "export function levy() {}\nfunction rate() {}\nexport { rate as taxRate }\n",
+    "index.ts": "export * from './tax'\n",
+    "setup.ts": "start()\n",
+    "cart.ts": "import { levy, taxRate as share } from './index'\nimport './setup'\n"
+    "function total() { levy() }\nfunction price() { share() }\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "name", "user"),
+    [
+        ("tax.ts", "export function", "function", "levy", "total"),
+        ("tax.ts", "export function", "export default function", "levy", "total"),
+        ("tax.ts", "as taxRate", "as quota", "taxRate", "price"),
+        ("index.ts", "*", "{ levy }", "taxRate", "price"),
+    ],
+)
+def test_a_dropped_export_lists_its_imports_and_their_users(tmp_path, path, old, new, name, user):
+    lines = edited(tmp_path, MODULES, {path: MODULES[path].replace(old, new)})
+    assert lines[1:4] == [
+        f"{path}: {name}  no longer exported",
+        "[2 remaining uses]",
+        f"cart.ts: top level  L1-1  uses {name}",
+    ]
+    assert lines[4].startswith(f"cart.ts: function {user}()")
+
+
+@pytest.mark.parametrize(
+    ("root", "offer", "others"),
+    [
+        (
+            "shop/__init__.py",
+            "from .tax import levy",
+            {"shop/tax.py": "def levy(): pass", "cart.py": "import shop\ndef f(): shop.levy()"},
+        ),
+        (
+            "lib.rs",
+            "pub use tax::*;",
+            {"tax.rs": "pub fn levy() {}", "cart.rs": "use crate::levy;\nfn f() { levy() }"},
+        ),
+        (
+            "tax.js",
+            "module.exports = { levy }",
+            {"cart.js": "const tax = require('./tax')\nfunction f() { tax.levy() }"},
+        ),
+    ],
+)
+def test_a_name_that_is_no_longer_passed_on_breaks_its_users(tmp_path, root, offer, others):
+    lines = edited(tmp_path, {root: offer} | others, {root: ""})
+    assert lines[1] == f"{root}: levy  no longer exported"
+    assert any(line.endswith("L2-2  uses levy") for line in lines)
+
+
+def test_a_deleted_file_without_symbols_lists_its_imports(tmp_path):
+    assert edited(tmp_path, MODULES, {"setup.ts": None})[1:4] == [
+        "setup.ts: the file  removed",
+        "[1 possible remaining use]",
+        "cart.ts: top level  L2-2  imports setup",
+    ]
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {"tax.ts": None, "tax/index.tsx": MODULES["tax.ts"]},
+        {"tax.ts": "export * from './fees'\n", "fees.ts": MODULES["tax.ts"]},
+        {"tax.ts": "function levy() {}\nfunction rate() {}\nexport { levy, rate as taxRate }\n"},
+        {"cart.ts": "function total() {}\nfunction price() {}\n"},
+    ],
+    ids=[
+        "a file under the same module name",
+        "a move behind a wildcard",
+        "an export list",
+        "a dropped import",
+    ],
+)
+def test_an_edit_that_leaves_imports_working_is_not_reported(tmp_path, edits):
+    assert not any("  uses " in line or "exported" in line for line in edited(tmp_path, MODULES, edits))
+
+
+@pytest.mark.parametrize(
+    ("extension", "tax", "modifier", "cart"),
+    [
+        ("c", "int levy() {}\nint own() { levy(); }", "static ", "int total() { levy(); }"),
+        ("kt", "fun levy() = 1\nfun own() = levy()", "private ", "fun total() = levy()"),
+    ],
+)
+def test_what_became_private_lists_its_uses_in_other_files(tmp_path, extension, tax, modifier, cart):
+    files = {f"tax.{extension}": tax, f"cart.{extension}": cart}
+    lines = edited(tmp_path, files, {f"tax.{extension}": modifier + tax})
+    assert lines[2] == "[1 remaining use]"
+    assert lines[3].startswith(f"cart.{extension}: ")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "source", "user", "text", "update"),
+    [
+        (
+            "a/Tax.java",
+            "b/Tax.java",
+            "class Tax {}",
+            "Cart.java",
+            "import a.Tax;\nclass Cart { Tax t; }",
+            "b.",
+        ),
+        (
+            "a/tax/t.go",
+            "b/tax/t.go",
+            "func Levy() {}",
+            "c.go",
+            'import "a/tax"\nfunc f() { tax.Levy() }',
+            "b/",
+        ),
+        ("a/tax.py", "b/tax.py", "def levy(): pass", "c.py", "from a.tax import levy\ndef f(): levy()", "b."),
+    ],
+)
+def test_a_move_breaks_its_users_until_their_imports_follow(tmp_path, old, new, source, user, text, update):
+    files, move = {old: source, user: text}, {old: None, new: source}
+    assert any(" L2-2  uses " in line for line in edited(tmp_path / "stale", files, move))
+    followed = move | {user: text.replace("a" + update[1], update)}
+    assert edited(tmp_path / "followed", files, followed)[2] == "[no remaining use found]"
+
+
+def test_a_package_that_moves_to_another_source_folder_breaks_nothing(tmp_path):
+    package = {"shop/__init__.py": "from .tax import levy", "shop/tax.py": "def levy(): pass"}
+    moves = dict.fromkeys(package) | {f"src/{path}": text for path, text in package.items()}
+    lines = edited(tmp_path, package | {"cart.py": "import shop\nshop.levy()"}, moves)
+    assert not any("redeclared" in line for line in lines)
