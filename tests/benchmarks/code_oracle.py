@@ -67,7 +67,24 @@ def configure_rust(root):
     sysroot = subprocess.check_output(["rustc", "--print=sysroot"], text=True).strip()
     library = os.environ.get("RUST_SRC_PATH", f"{sysroot}/lib/rustlib/src/rust/library")
     project = {"sysroot": sysroot, "sysroot_src": library, "crates": crates}
+    project["sysroot_project"] = {"crates": list(_standard_crates(library))}
     (root / "rust-project.json").write_text(json.dumps(project))
+
+
+def _standard_crates(library):
+    """Describe the standard library, whose crates Cargo cannot link to each other without a download.
+
+    Unlinked, they have no `Option`, `Arc` or `assert!`, and the server misses every call made through those.
+    """
+    names = ("core", "alloc", "std")
+    for position, name in enumerate(names):
+        yield {
+            "display_name": name,
+            "root_module": f"{library}/{name}/src/lib.rs",
+            "edition": "2024",
+            "deps": [{"crate": number, "name": names[number]} for number in range(position)],
+            "is_workspace_member": False,
+        }
 
 
 def configure_java(root):
