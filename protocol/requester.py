@@ -4,6 +4,7 @@ One daemon serves clients that differ. The requester follows a request into thre
 so the few places that depend on it need no argument from every function above them.
 """
 
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -28,7 +29,12 @@ class Requester(NamedTuple):
     reply_limit: ReplyLimit | None = None
     notes: tuple[str, ...] = ()
     folders: tuple[str, ...] = ()
+    arrived: float | None = None
+    """When the tool call that is being answered arrived, on the monotonic clock."""
 
+
+# A call may wait long for a scan, and a task that it starts may outlive it.
+OLDEST_SHARED_READING = 1.0
 
 _UNKNOWN = Requester()
 _current = ContextVar("requester", default=_UNKNOWN)
@@ -36,6 +42,16 @@ _current = ContextVar("requester", default=_UNKNOWN)
 
 def current_requester() -> Requester:
     return _current.get()
+
+
+def asked_at() -> float:
+    """Returns the time, on the monotonic clock, after which a reading must begin to serve the requester.
+
+    Tool calls that wait together thus share one look at the settings, the disk and the processes. All other
+    work, removal included, gets a reading that begins after it asks.
+    """
+    now, arrived = time.monotonic(), _current.get().arrived
+    return now if arrived is None else max(arrived, now - OLDEST_SHARED_READING)
 
 
 def work_for(requester: Requester) -> None:

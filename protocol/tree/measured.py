@@ -63,6 +63,11 @@ class Tree:
         offsets: Column = (self.parent[self.subtree(folder)] == folder).nonzero()[0]
         return offsets + folder
 
+    @cached_property
+    def _top_folders(self) -> Column:
+        """The root's sub-folders, among which every path is first sought."""
+        return self.children(0)
+
     def state(self, folder: int) -> State:
         return State(int(self.walk.folders["state"][folder]))
 
@@ -198,7 +203,7 @@ class Tree:
     def child(self, folder: int, name: str) -> Place | None:
         """Finds the sub-folder, entry or small file of exactly this name."""
         wanted = os.fsencode(name)
-        children = self.children(folder)
+        children = self.children(folder) if folder else self._top_folders
         at = bisect_left(children, wanted, key=self.walk.folder_names.raw)
         if at < len(children) and self.walk.folder_names.raw(children[at]) == wanted:
             return Place(int(children[at]))
@@ -364,6 +369,8 @@ class Tree:
         return {}
 
     def folders_in_state(self, state: State, folder: int = 0) -> Column:
+        if state is not State.LISTED and not self.gaps[folder]:
+            return np.zeros(0, np.intp)
         return np.flatnonzero(self.walk.folders["state"][self.subtree(folder)] == state) + folder
 
     def skipped(self, kind: EntryKind, folder: int = 0) -> Column:

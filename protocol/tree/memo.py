@@ -1,9 +1,9 @@
 """Remembers the results of pure functions on a tree, for as long as the tree lives."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial, wraps
-from typing import Concatenate, ParamSpec, TypeVar
-from weakref import WeakKeyDictionary, proxy
+from functools import lru_cache, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+from weakref import WeakKeyDictionary, ref
 
 from elbowroom.protocol.tree.measured import Tree
 
@@ -17,7 +17,7 @@ _KEPT = 3
 def remembered(
     select: Callable[Concatenate[Tree, P], T], kept: int = _KEPT
 ) -> Callable[Concatenate[Tree, P], T]:
-    """Caches a function whose result does not refer to its tree, and is not changed by its callers.
+    """Caches a function whose result refers to its tree weakly or not at all, and is not changed by callers.
 
     An agent asks for one selection again to see more of it, and a page does at every event.
     """
@@ -26,7 +26,8 @@ def remembered(
     @wraps(select)
     def recall(tree: Tree, /, *arguments: P.args, **options: P.kwargs) -> T:
         if tree not in caches:
-            caches[tree] = lru_cache(kept)(partial(select, proxy(tree)))
+            held: Callable[[], Any] = ref(tree)
+            caches[tree] = lru_cache(kept)(lambda *given, **named: select(held(), *given, **named))
         return caches[tree](*arguments, **options)
 
     return recall

@@ -2,12 +2,14 @@
 
 import logging
 import math
+import time
 
 import anyio
 
 from elbowroom.protocol.config import Config
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.settings import GetSettings, Settings, SettingsChanged
+from elbowroom.protocol.requester import asked_at
 from elbowroom.protocol.wire import Json
 from elbowroom.services.runtime.actor import Actor, concurrent_handler
 from elbowroom.services.runtime.mesh import Mesh
@@ -57,10 +59,12 @@ class SettingsFile(Actor):
 
     async def _check(self) -> None:
         """Brings the settings up to date. One reading serves all who asked before it began."""
-        asked = anyio.current_time()
+        asked = asked_at()
+        if self._read_at > asked:
+            return
         async with self._reading:
             if self._read_at <= asked:
-                began = anyio.current_time()
+                began = time.monotonic()
                 await self._follow_file()
                 self._read_at = began
 

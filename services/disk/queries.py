@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -18,15 +18,15 @@ from elbowroom.protocol.tree.terms import LARGE_FILE
 # No file name is longer than 255 bytes, so no sensible pattern comes near this.
 MAX_PATTERN = 1000
 
-# No reply has more rows than this, so the matches after them are left unsorted.
-_MOST_SORTED = 20_000
+# No reply has more rows than this, so the matches after them are only added up.
+_MOST_RANKED = 20_000
 
 # A folder with this much of its weight in one child says little that the child does not.
 _DOMINANT_SHARE = 2 / 3
 
 
 class RankedPlaces(NamedTuple):
-    """The places that matched a query, largest first.
+    """The largest of the places that matched a query, largest first, and the count and weight of them all.
 
     `files` holds a file's number, or -1 for the folder itself.
     """
@@ -34,6 +34,8 @@ class RankedPlaces(NamedTuple):
     folders: Column
     files: Column
     weights: Column
+    matched: int
+    total: int
 
     @classmethod
     def of(cls, tree: Tree, folders: Column, weights: Column, files: Column | None = None) -> "RankedPlaces":
@@ -46,15 +48,13 @@ class RankedPlaces(NamedTuple):
         sizes[_repeated(tree, folders, files)] = 0
         weights = np.concatenate((weights, sizes))
         order = _largest_first(weights)
-        return cls(
-            np.concatenate((folders, tree.column("folder", files)))[order],
-            np.concatenate((np.full(len(folders), -1), files))[order],
-            weights[order],
-        )
-
-    @property
-    def matched(self) -> int:
-        return len(self.weights)
+        is_file = order >= len(folders)
+        ranked_files = np.full(len(order), -1)
+        ranked_files[is_file] = files[order[is_file] - len(folders)]
+        holders = np.zeros(len(order), np.intp)
+        holders[is_file] = tree.column("folder", ranked_files[is_file])
+        holders[~is_file] = folders[order[~is_file]]
+        return cls(holders, ranked_files, weights[order], len(weights), int(weights.sum()))
 
     def place(self, rank: int) -> Place:
         file = int(self.files[rank])
@@ -62,13 +62,13 @@ class RankedPlaces(NamedTuple):
 
 
 def _largest_first(weights: Column) -> Column:
-    """Returns an order of the weights in which the first `_MOST_SORTED` descend, with ties as they were."""
-    if len(weights) <= _MOST_SORTED:
+    """Returns the positions of the `_MOST_RANKED` largest weights, descending, with ties as they were."""
+    if len(weights) <= _MOST_RANKED:
         return np.argsort(-weights, kind="stable")
-    least = np.partition(weights, -_MOST_SORTED)[-_MOST_SORTED]
+    least = np.partition(weights, -_MOST_RANKED)[-_MOST_RANKED]
     above = np.flatnonzero(weights > least)
-    parts = (np.flatnonzero(weights == least), np.flatnonzero(weights < least))
-    return np.concatenate((above[np.argsort(-weights[above], kind="stable")], *parts))
+    ties = np.flatnonzero(weights == least)[: _MOST_RANKED - len(above)]
+    return np.concatenate((above[np.argsort(-weights[above], kind="stable")], ties))
 
 
 def _repeated(tree: Tree, folders: Column, files: Column) -> Column:
@@ -120,6 +120,7 @@ def heaviest_folders(
     return RankedPlaces.of(tree, rows + folder, np.where(whole, total[span], own[span])[rows])
 
 
+@remembered
 def largest_files(
     tree: Tree, folder: int, min_size: int, written_before: float | None = None
 ) -> RankedPlaces:
@@ -164,6 +165,7 @@ def cold_folders(tree: Tree, folder: int, written_before: float, min_size: int) 
     return RankedPlaces.of(tree, folders, tree.bytes[folders])
 
 
+@remembered
 def named(
     tree: Tree, folder: int, pattern: str, min_size: int = 0, written_before: float | None = None
 ) -> RankedPlaces:
@@ -190,6 +192,12 @@ def every_named(
     hits[0] = False
     files = narrowed(tree, *named_files(tree, span, pattern), min_size, written_before)
     return np.flatnonzero(hits) + folder, files.astype(np.int32)
+
+
+@partial(remembered, kept=8)
+def folders_named(tree: Tree, glob: str) -> Column:
+    """Returns all the folders whose name fits a glob, ascending."""
+    return np.flatnonzero(NameGlob(glob).fits(tree.walk.folder_names.pieces(0, len(tree))))
 
 
 def named_files(tree: Tree, span: slice, pattern: str) -> tuple[Column, Column]:

@@ -13,13 +13,12 @@ def client_exclusions(patterns: Iterable[str]) -> tuple[str, ...]:
 
     `$HOME`, and a variable that names no folder, are left for `native.plan` to read.
     """
+    return tuple(_filled(pattern) if pattern.strip().startswith("$") else pattern for pattern in patterns)
+
+
+def _filled(pattern: str) -> str:
     variables = environment()
     variables.pop("HOME", None)
-
-    def filled(pattern: str) -> str:
-        first, slash, rest = pattern.strip().partition("/")
-        folder = os.path.expanduser(Template(first).safe_substitute(variables))
-        is_named = first.startswith("$") and folder.startswith("/")
-        return glob.escape(folder) + slash + rest if is_named else pattern
-
-    return tuple(map(filled, patterns))
+    first, slash, rest = pattern.strip().partition("/")
+    folder = os.path.expanduser(Template(first).safe_substitute(variables))
+    return glob.escape(folder) + slash + rest if folder.startswith("/") else pattern

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -15,6 +16,9 @@ _TIMEOUT_SECONDS = 20
 
 # A package may list a file under one of these, which have since become links into /usr.
 _MERGED = ("bin", "sbin", "lib", "lib32", "lib64", "libx32")
+
+# Callers that come together would otherwise each read every list.
+_FIRST_READING = threading.Lock()
 
 # A package's name, and its paths from the top of its system, each between newlines.
 _Lists = Iterator[tuple[str, bytes]]
@@ -45,7 +49,7 @@ def system_packages(path: str) -> list[Package]:
         for database in _DATABASES:
             sign = next((top / each for each in database.signs if os.path.exists(top / each)), None)
             with suppress(OSError):
-                if sign and _start_of(inside) in _starts(database, top, sign, sign.stat().st_mtime_ns):
+                if sign and _may_hold_packages(database, top, sign, inside):
                     found += _packages_within(database, top, sign, inside)
     return found
 
@@ -56,6 +60,11 @@ def _packages_within(database: _Database, top: Path, sign: Path, inside: bytes) 
         if b"\n%s/" % inside in listed or b"\n%s\n" % inside in listed:
             lines = (line for line in listed.split(b"\n") if line and (line + b"/").startswith(inside + b"/"))
             yield Package(database.manager, name, [prefix + os.fsdecode(line) for line in lines])
+
+
+def _may_hold_packages(database: _Database, top: Path, sign: Path, inside: bytes) -> bool:
+    with _FIRST_READING:
+        return _start_of(inside) in _starts(database, top, sign, sign.stat().st_mtime_ns)
 
 
 @lru_cache(maxsize=8)

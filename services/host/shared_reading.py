@@ -21,6 +21,8 @@ class SharedReading(Generic[T]):
 
     def since(self, asked: float) -> T:
         """Returns a reading that began after this time on the monotonic clock. Blocking."""
+        if self._began > asked:  # A newer reading may be under way, and need not be waited for.
+            return self._latest
         with self._turn:
             if self._began <= asked:
                 began = time.monotonic()

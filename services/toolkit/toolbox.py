@@ -1,6 +1,7 @@
 """Runs the tools that are offered to one client."""
 
 import logging
+import time
 from collections.abc import Sequence
 
 from attrs import evolve, frozen
@@ -61,8 +62,9 @@ class Toolbox:
                 raise Refusal(self.describe_unknown(name))
             tool = self.tools[name]
             parsed: object = fields.read(tool.arguments, arguments or {}, "argument")
+            arrived = time.monotonic()
             notes = (_BROKEN_SETTINGS,) if (await self._call.mesh.ask(GetSettings())).problem else ()
-            with on_behalf_of(current_requester()._replace(notes=notes)):
+            with on_behalf_of(current_requester()._replace(notes=notes, arrived=arrived)):
                 return ToolResult(for_model(await tool.run(parsed, evolve(self._call, progress=report))))
         except Refusal as refusal:
             message = str(refusal)

@@ -20,6 +20,7 @@ from elbowroom.protocol.messages.verdicts import (
     SetMarks,
 )
 from elbowroom.protocol.paths import contains_path, lineage
+from elbowroom.protocol.requester import asked_at
 from elbowroom.services.runtime.actor import Actor, handler
 from elbowroom.services.runtime.mesh import Mesh
 from elbowroom.services.storage.database import Database, StorageFailure
@@ -51,6 +52,8 @@ class _RootState:
     placed: PlacedMarks | None = None
     revision: object = None
     """The `store.revision` that `placed` reflects."""
+    began: float = -math.inf
+    """When `placed` began to be read, on the monotonic clock."""
     expires: float = -math.inf
     scans: set[float] = Factory(set)
     """The `Scan.changed` of each tree in which moved keeps have been sought."""
@@ -59,8 +62,11 @@ class _RootState:
         """Says whether `placed` will do for a request, if the store has not changed."""
         if self.placed is None:
             return False
-        is_recent = time.monotonic() < self.expires and (scan is None or scan.changed in self.scans)
+        is_recent = time.monotonic() < self.expires and self.has_followed(scan)
         return not self.placed or (len(self.placed) > _FEW_MARKS and is_recent)
+
+    def has_followed(self, scan: Scan | None) -> bool:
+        return scan is None or scan.changed in self.scans
 
 
 class Verdicts(Actor):
@@ -124,6 +130,8 @@ class Verdicts(Actor):
         root = request.root
         if request.path is None:
             if count := await self._database.run(store.clear_root, root):
+                for state in self._roots.values():
+                    state.began = -math.inf
                 self._mesh.publish(MarksChanged(root))
             return count
         placed = await self._placed(root, await run_sync(_is_local, root), None)
@@ -163,7 +171,8 @@ class Verdicts(Actor):
         if len(self._roots) > _MOST_ROOTS:
             del self._roots[next(iter(self._roots))]
         scan = scan if scan and local and scan.tree.root == root else None
-        if state.serves(scan) and state.revision == await self._database.run(store.revision):
+        is_shared = state.began > asked_at() and state.has_followed(scan)
+        if is_shared or (state.serves(scan) and state.revision == await self._database.run(store.revision)):
             assert state.placed is not None
             return state.placed
 
@@ -179,7 +188,7 @@ class Verdicts(Actor):
         if began >= state.expires:
             state.scans.clear()
         state.scans.update([scan.changed] if scan else [])
-        state.expires = began + _REUSE * (time.monotonic() - began)
+        state.began, state.expires = began, began + _REUSE * (time.monotonic() - began)
         return state.placed
 
     async def _write(self, root: str, old: Sequence[StoredMark], new: Sequence[StoredMark]) -> None:
@@ -190,6 +199,8 @@ class Verdicts(Actor):
         if state.placed is not None:
             await run_sync(state.placed.update, old, [each for each in new if each.root == root])
             state.revision = revision
+        for other in self._roots.keys() - {root}:
+            self._roots[other].began = -math.inf
         for each in (*old, *new):
             self._lapses.forget(each.key)
         for each_root in dict.fromkeys((root, *(each.root for each in (*old, *new)))):

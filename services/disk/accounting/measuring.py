@@ -11,6 +11,7 @@ from elbowroom.native.btrfs import is_subvolume_of, read_subvolume
 from elbowroom.native.mounts import Mount, mount_of, read_mounts
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.paths import contains_path
+from elbowroom.protocol.requester import asked_at
 from elbowroom.protocol.text import counted
 from elbowroom.protocol.tree.terms import EntryKind, State
 from elbowroom.protocol.units import MINUTE
@@ -110,7 +111,7 @@ class _Audit:
         if sys.platform != "linux":
             self._unmeasured.append("deleted files that are still open (`lsof +L1` lists them)")
             return []
-        files, complete = _deleted_files_on(self._mount.device).since(time.monotonic() - max_age)
+        files, complete = _deleted_files_on(self._mount.device).since(asked_at() - max_age)
         self._causes.append(Cause("deleted", sum(file.bytes for file in files)))
         if not complete:
             self._unmeasured.append("deleted files that protected or other users' processes hold open")

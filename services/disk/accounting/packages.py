@@ -18,6 +18,7 @@ import numpy as np
 from elbowroom.native.matching import NameGlob
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.tables import Column
+from elbowroom.services.disk.queries import folders_named
 from elbowroom.services.host.packages import Package, system_packages
 from elbowroom.services.host.records import read_text
 
@@ -72,6 +73,8 @@ class PackageShares:
                     claims[folder].setdefault(name, number)
 
         holder = self._npm_holders(installs)  # The install that gets each folder's unclaimed bytes, or -1.
+        if not installs:
+            return []
         unclaimed, sizes = tree.own_bytes.copy(), np.zeros(len(installs) + 1, np.int64)
         for folder, named in claims.items():
             files = tree.counted_files_in(slice(folder, folder + 1))
@@ -88,7 +91,7 @@ class PackageShares:
     def _named(self, glob: str) -> list[int]:
         """Returns the folders of such a name within the top one, and those beside a folder above it."""
         tree, span = self._tree, self._tree.subtree(self._top)
-        found = np.flatnonzero(NameGlob(glob).fits(tree.walk.folder_names.pieces(0, len(tree))))
+        found = folders_named(tree, glob)
         is_near = np.isin(tree.parent[found], tree.lineage(self._top)[:-1])
         return [int(each) for each in found[is_near | ((found >= span.start) & (found < span.stop))] if each]
 

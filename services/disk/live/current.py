@@ -13,6 +13,7 @@ from attrs import evolve
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.messages.disk import DiskChanged, GetScan, Reading, Scan, Sweep
 from elbowroom.protocol.places import nearest_folder
+from elbowroom.protocol.requester import OLDEST_SHARED_READING, asked_at
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.splicing import is_unchanged
 from elbowroom.protocol.tree.tables import Column
@@ -51,6 +52,10 @@ _QUIET_SWEEP_AFTER = 5 * 60.0
 _MENDING_WAIT = 2.0
 
 
+_Question = tuple[tuple[str | None, ...], bool]
+"""The paths that a request is about, and whether they must be read again."""
+
+
 class CurrentScan:
     """A current scan has a `Follower`, the findings for its latest tree, and the tasks that serve them."""
 
@@ -73,6 +78,7 @@ class CurrentScan:
         self._asked: float | None = None  # When a path was last asked about, if since the last sweep began.
         self._swept = -math.inf if is_old else anyio.current_time()
         self._sweep_cost = scan.seconds
+        self._caught_up: dict[_Question, float] = {}  # When the latest catching up for each began.
 
     @property
     def watches(self) -> int:
@@ -80,11 +86,11 @@ class CurrentScan:
 
     async def get(self, request: GetScan) -> Scan:
         """Returns the scan with every change that was reported before this call."""
-        await self._catch_up(request)
+        await self._catch_up(request, asked_at())
         if self._needs_sweep() and self._sweep_cost < _MENDING_WAIT:
             with anyio.move_on_after(_MENDING_WAIT):
                 await self._stirred.wait_for(lambda: not self._needs_sweep())
-            await self._catch_up(request)
+            await self._catch_up(request, time.monotonic())
         return await self._findings.attached_to(self.scan, exact=request.judged)
 
     async def replace(self, scan: Scan, began: float) -> None:
@@ -133,17 +139,25 @@ class CurrentScan:
         assert self._follower
         return self._follower
 
-    async def _catch_up(self, request: GetScan) -> None:
+    async def _catch_up(self, request: GetScan, asked: float) -> None:
+        """Applies the changes so far, unless that was done for the same paths after this was `asked`."""
+
         def catch_up(follower: Follower) -> tuple[Scan, ClientFindings]:
             about = {nearest_folder(self.scan, path) for path in request.about}
             return self._followed(follower, follower.catch_up(sorted(about), request.reread))
 
+        question = request.about, request.reread
         # An asker that leaves must not part the follower's tree from the scan.
         async with self._turn:
+            if self._caught_up.get(question, -math.inf) > asked:
+                return
             with anyio.CancelScope(shield=True):
-                follower = await self._started()
+                follower, began = await self._started(), time.monotonic()
                 scan, self._findings = await anyio.to_thread.run_sync(catch_up, follower)
                 self.scan = evolve(scan, refresh_failure=self.scan.refresh_failure)
+            oldest = began - OLDEST_SHARED_READING
+            self._caught_up = {each: at for each, at in self._caught_up.items() if at > oldest}
+            self._caught_up[question] = began
         self._unannounced |= follower.brought_news and not self._announced
         self._announced = False
         if request.about:
@@ -273,6 +287,7 @@ class CurrentScan:
         follower = await self._started()
         numbers = await anyio.to_thread.run_sync(follower.adopt, scan, began)
         self._swept = anyio.current_time()
+        self._caught_up.clear()
         if whole and follower.missed and follower.missed < began:
             self._follower = None  # Its watches may be on the wrong folders.
             self._watching.cancel()

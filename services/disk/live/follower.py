@@ -200,13 +200,7 @@ class Follower:
         watched = self.watched()
         if watched is not None and watched[span].all():
             return
-        if span.stop - span.start + tree.files[folder] <= _MOST_READ_AT_ONCE:
-            wanted = np.arange(span.start, span.stop)
-        else:
-            sizes = tree.bytes[span]
-            rank = -min(_LARGEST_WATCHED, len(sizes))
-            least = np.partition(sizes, rank)[rank]
-            wanted = np.flatnonzero(sizes > least) + folder
+        wanted = _worth_watching(tree, folder)
         self._watch(folder, wanted)
         if reread:
             self._changed.update((wanted if watched is None else wanted[~watched[wanted]]).tolist())
@@ -239,6 +233,17 @@ class Follower:
         self._numbers = numbers if self._numbers is None else np.append(numbers, -1)[self._numbers]
         if self._coverage:
             self._coverage.move_to(tree, numbers)
+
+
+@remembered
+def _worth_watching(tree: Tree, folder: int) -> Column:
+    """Returns all the folders of a small subtree, or the largest of a large one."""
+    span = tree.subtree(folder)
+    if span.stop - span.start + tree.files[folder] <= _MOST_READ_AT_ONCE:
+        return np.arange(span.start, span.stop)
+    sizes = tree.bytes[span]
+    rank = -min(_LARGEST_WATCHED, len(sizes))
+    return np.flatnonzero(sizes > np.partition(sizes, rank)[rank]) + folder
 
 
 @remembered

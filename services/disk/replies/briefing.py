@@ -4,12 +4,11 @@ from elbowroom.protocol.text import counted
 from elbowroom.protocol.tree.terms import EntryKind
 from elbowroom.protocol.units import format_size
 from elbowroom.services.disk.replies import judgement
-from elbowroom.services.disk.replies.digest import Digest
+from elbowroom.services.disk.replies.digest import MAX_NODES, Digest
 from elbowroom.services.disk.replies.survey import DATA_NOTICE, Survey
 from elbowroom.services.toolkit.budget import Budget
 
 DEFAULT_NODES = 200
-MAX_NODES = 1000
 
 _WHY_SKIPPED = {
     EntryKind.MOUNT: "on other file systems",

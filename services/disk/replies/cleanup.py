@@ -13,7 +13,7 @@ from elbowroom.services.cleanup.finding.findings import ManagedItem
 from elbowroom.services.cleanup.finding.inspection import catalogue_of
 from elbowroom.services.cleanup.judging.item import RETURNS, Item
 from elbowroom.services.cleanup.judging.proof.claims import BRIEF
-from elbowroom.services.disk.replies.survey import DATA_NOTICE, Survey, columns, series_mark
+from elbowroom.services.disk.replies.survey import DATA_NOTICE, Survey, columns, last_write, series_mark
 from elbowroom.services.toolkit.budget import Budget, tally
 
 # A reason of up to this many characters is clearer in its row than as a note.
@@ -178,7 +178,7 @@ def _target_row(survey: Survey, item: Item) -> str:
         survey.shown(item.place),
         target.label,
         item.verdict,
-        survey.age(survey.last_write(folder) if file is None else survey.tree.entry(file)["written"]),
+        survey.age(last_write(survey.tree, folder) if file is None else survey.tree.entry(file)["written"]),
         series_mark(len(survey.tree.members(item.place))),
         f"project:{survey.age(project)}" if project else None,
         f"{format_size(shared)} more is hard-linked elsewhere" if shared else None,

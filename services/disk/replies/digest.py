@@ -5,17 +5,20 @@ that order is itself a true digest: what a folder does not show is rolled up in 
 """
 
 import heapq
-from collections.abc import Container, Iterator
-from functools import cached_property, partial
-
-import numpy as np
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain
+from operator import itemgetter
+from weakref import proxy
 
 from elbowroom.protocol.text import counted, escape
-from elbowroom.protocol.tree.measured import Place, Tree
+from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.memo import remembered
 from elbowroom.protocol.tree.terms import State
 from elbowroom.protocol.units import format_size
-from elbowroom.services.disk.replies.survey import Survey, columns, share, sparse_mark, type_name
+from elbowroom.services.disk.replies.survey import Survey, columns, last_write, share, sparse_mark, type_name
+
+MAX_NODES = 1000
 
 # Stands for a folder's own files among its sub-folders.
 _OWN_FILES = -1
@@ -26,30 +29,22 @@ _LONGEST_CHAIN = 200
 # A folder's own blocks below this share of it vanish in three significant figures.
 _NEGLIGIBLE = 1 / 2000
 
-# The lines of the longest digest, twice over.
-_REMEMBERED_LINES = 2000
-
 _STATE_MARKS = {State.UNREADABLE: "unreadable", State.PENDING: "unscanned"}
 
 
-@partial(remembered, kept=_REMEMBERED_LINES)
-def _main_type(tree: Tree, start: int, stop: int) -> tuple[int, int]:
-    """Returns the extension with the most bytes in a range of folders, and those bytes."""
-    sizes, _ = tree.types_in(slice(start, stop))
-    return int(sizes.argmax()), int(sizes.max())
-
-
 class _Node:
-    """A node is one line: a folder, or a chain of folders that each hold nothing but the next."""
+    """A node is one line: a folder, or a chain of folders that each hold nothing but the next.
+
+    It has the parts of the line that depend on the tree alone, and not on the marks or the time.
+    """
 
     def __init__(
-        self, survey: Survey, top: int, name: str, parent: "_Node | None", closed: Container[int]
+        self, tree: Tree, top: int, name: str, parent: "_Node | None", closed: frozenset[int]
     ) -> None:
-        tree = self.tree = survey.tree
-        self.survey, self.closed = survey, closed
-        # Not the parent itself: a cycle would keep an old tree in memory until the next full collection.
+        self.tree, self.closed = tree, closed
+        # Not the parent itself: a cycle would keep old lines in memory until the next full collection.
         self.parent_size: int | None = parent.size if parent else None
-        self.parent_cold: str | None = parent.cold if parent else None
+        self.parent_written: int = parent.written if parent else 0
         self.depth: int = parent.depth + 1 if parent else 0
         self.chain = [top]
         length = 0
@@ -58,64 +53,67 @@ class _Node:
             length += len(tree.name(self.chain[-1])) + 1
         self.name = "/".join([name.rstrip("/"), *map(tree.name, self.chain[1:])]) or "/"
         self.top, self.last = top, self.chain[-1]
-        self.size: int = int(tree.bytes[top])
-        self.cold: str | None = survey.cold_mark(survey.last_write(top))
+        self.size: int = tree.bytes.item(top)
+        self.written: int = last_write(tree, top)
+        folders = self._folders()
+        self.folders = len(folders)
+        self.has_own_line = bool(folders) and bool(
+            tree.own_files[self.last] or self.own_size > self.size * _NEGLIGIBLE
+        )
+        own = [(_OWN_FILES, self.own_size)] if self.has_own_line else []
+        sized = chain(zip(folders, map(tree.bytes.item, folders), strict=True), own)
+        self.items = heapq.nlargest(MAX_NODES + 1, sized, key=itemgetter(1))
+        """The largest of what could be shown beneath this node, with the sizes. A leaf has nothing."""
         self.revealed: list[tuple[int, _Node | None]] = []  # The step, and the child or None for own files.
         self._rest_lines: dict[int, str] = {}
 
     def _leads_on(self, folder: int) -> bool:
-        tree = self.tree
-        only_child = tree.end[folder] > folder + 1 and tree.end[folder + 1] == tree.end[folder]
-        if folder and folder in self.closed:
+        tree, end = self.tree, self.tree.end.item(folder)
+        if end == folder + 1 or tree.end.item(folder + 1) != end or (folder and folder in self.closed):
             return False
-        return bool(only_child and not tree.own_files[folder] and tree.state(folder) is State.LISTED)
+        return not tree.own_files[folder] and tree.state(folder) is State.LISTED
 
-    @cached_property
+    def _folders(self) -> list[int]:
+        """Steps from one sub-folder to the next, which for a few is far quicker than `Tree.children`."""
+        if self.last and self.last in self.closed:
+            return []
+        end_of, folders = self.tree.end.item, []
+        child, end = self.last + 1, end_of(self.last)
+        while child < end:
+            folders.append(child)
+            child = end_of(child)
+        return folders
+
+    @property
     def own_size(self) -> int:
         return self.size - int(self.tree.bytes[self.last]) + int(self.tree.own_bytes[self.last])
 
     @cached_property
-    def items(self) -> tuple[list[int], list[int]]:
-        """What could be shown beneath this node, largest first, and the sizes. A leaf has nothing."""
-        if self.tree.end[self.last] == self.last + 1 or (self.last and self.last in self.closed):
-            return [], []
-        items = self.tree.children(self.last)
-        sizes = self.tree.bytes[items]
-        if len(items) and (self.tree.own_files[self.last] or self.own_size > self.size * _NEGLIGIBLE):
-            items, sizes = np.concatenate((items, [_OWN_FILES])), np.concatenate((sizes, [self.own_size]))
-        order = (-sizes).argsort(kind="stable")
-        return items[order].tolist(), sizes[order].tolist()
-
-    @cached_property
-    def line(self) -> str:
-        return self._indented(
-            self.depth,
-            format_size(self.size),
-            escape(self.name),
-            None if self.parent_size is None else share(self.size, self.parent_size),
-            self.cold if self.cold != self.parent_cold else None,
-            sparse_mark(self.size, self.tree.apparent[self.top]),
-            _STATE_MARKS.get(self.tree.state(self.last)),
-            *(label for folder in self.chain for label in self.survey.labels.get(Place(folder), ())),
+    def parts(self) -> tuple[str, str]:
+        """The line's columns before its age, and those between its age and its labels."""
+        tree = self.tree
+        part = None if self.parent_size is None else share(self.size, self.parent_size)
+        state = _STATE_MARKS.get(tree.state(self.last)) if tree.gaps.item(self.last) else None
+        return (
+            self._indented(self.depth, format_size(self.size), escape(self.name), part),
+            columns(sparse_mark(self.size, tree.apparent.item(self.top)), state),
         )
 
     @cached_property
-    def closed_line(self) -> str:
-        return columns(self.line, self._type_mark(self.tree.subtree(self.top), self.size))
+    def type_mark(self) -> str | None:
+        return self._type_mark(self.tree.subtree(self.top), self.size)
 
     @cached_property
-    def own_files_line(self) -> str:
-        tree, folder = self.tree, self.last
-        files = tree.own_files[folder]
-        cold = self.survey.cold_mark(tree.own_newest[folder]) if tree.state(folder) is State.LISTED else None
-        return self._indented(
-            self.depth + 1,
-            format_size(self.own_size),
-            f"[{counted(files, 'file')} here]" if files else "[the folder itself]",
-            share(self.own_size, self.size),
-            cold if cold != self.cold else None,
-            sparse_mark(self.own_size, tree.own_apparent[folder]),
-            self._type_mark(slice(folder, folder + 1), self.own_size),
+    def own_parts(self) -> tuple[str, int, str]:
+        """For the folder's own files: the columns before their age, their last write, and the rest."""
+        tree, folder, size = self.tree, self.last, self.own_size
+        files = tree.own_files.item(folder)
+        name = f"[{counted(files, 'file')} here]" if files else "[the folder itself]"
+        sparse = sparse_mark(size, tree.own_apparent.item(folder))
+        return (
+            self._indented(self.depth + 1, format_size(size), name, share(size, self.size)),
+            tree.own_newest.item(folder) if tree.state(folder) is State.LISTED else 0,
+            columns(sparse, self._type_mark(slice(folder, folder + 1), size)),
         )
 
     def rest_line(self, shown: int) -> str:
@@ -125,53 +123,79 @@ class _Node:
         return self._rest_lines[shown]
 
     def _write_rest_line(self, shown: int) -> str:
-        items, sizes = self.items
-        size = self.size - sum(sizes[:shown])
-        folders = len(items) - shown - items[shown:].count(_OWN_FILES)
-        files = self.tree.own_files[self.last] if folders < len(items) - shown else 0
+        size = self.size - sum(size for _, size in self.items[:shown])
+        folders = self.folders - sum(item != _OWN_FILES for item, _ in self.items[:shown])
+        own_shown = folders > self.folders - shown
+        files = self.tree.own_files[self.last] if self.has_own_line and not own_shown else 0
         what = counted(folders, "smaller folder") + (f", {counted(files, 'file')}" if files else "")
         return self._indented(self.depth + 1, format_size(size), f"[+ {what}]", share(size, self.size))
 
     def _type_mark(self, folders: slice, size: int) -> str | None:
         """Names the file type that holds most of these bytes, if one does."""
-        extension, held = _main_type(self.tree, folders.start, folders.stop)
-        return "~" + type_name(self.tree, extension) if extension and held > size / 2 else None
+        sizes, _ = self.tree.types_in(folders)
+        extension = int(sizes.argmax())
+        return "~" + type_name(self.tree, extension) if extension and sizes[extension] > size / 2 else None
 
     @staticmethod
     def _indented(depth: int, *cells: str | None) -> str:
         return "  " * depth + columns(*cells)
 
 
+@remembered
+def _revealed(
+    tree: Tree, folder: int, max_lines: int, closed: frozenset[int], breadth: int
+) -> tuple[_Node, int]:
+    """Fixes the order in which lines are revealed. Returns the top line and the number of steps."""
+    tree = proxy(tree)  # The nodes are remembered for as long as the tree lives.
+    root = _Node(tree, folder, tree.path(folder), None, closed)
+    candidates: list[tuple[int, int, int, _Node]] = []
+
+    def offer(node: _Node) -> None:
+        if len(node.revealed) < len(node.items):
+            _, size = node.items[len(node.revealed)]
+            weight = size if node.revealed else size // breadth
+            heapq.heappush(candidates, (-weight, node.depth, node.top, node))
+
+    offer(root)
+    lines, steps = 1, 0
+    while candidates and lines < max_lines:
+        node = heapq.heappop(candidates)[-1]
+        hidden = len(node.items) - len(node.revealed)
+        # Opening a folder costs a line for its rest too.
+        cost = 1 if node.revealed else min(hidden, 2)
+        if lines + cost > max_lines:
+            continue
+        lines += cost
+        steps += 1
+        for _ in range(2 if hidden == 2 else 1):  # A rest of one may as well be shown by name.
+            item, _size = node.items[len(node.revealed)]
+            child = None if item == _OWN_FILES else _Node(tree, item, tree.name(item), node, closed)
+            node.revealed.append((steps, child))
+            if child:
+                offer(child)
+        offer(node)
+    return root, steps
+
+
 class Digest:
-    """A digest fixes the order in which a subtree's lines are revealed, and renders any prefix of it."""
+    """A digest renders any prefix of the order in which a subtree's lines are revealed."""
 
     def __init__(
-        self, survey: Survey, folder: int, max_lines: int, closed: Container[int] = (), breadth: int = 1
+        self,
+        survey: Survey,
+        folder: int,
+        max_lines: int,
+        closed: frozenset[int] = frozenset(),
+        breadth: int = 1,
     ) -> None:
         """A `closed` folder gets one line, and nothing beneath it, unless it is the tree's root.
 
         A folder is opened as if its largest part were `breadth` times smaller, which favours its neighbours.
         """
-        self._survey, self._breadth = survey, breadth
-        self._root = _Node(survey, folder, survey.tree.path(folder), None, closed)
-        self._candidates: list[tuple[int, int, int, _Node]] = []
-        self.steps = 0
-        """The largest number of steps that `render` can show."""
-
-        self._offer(self._root)
-        lines = 1
-        while self._candidates and lines < max_lines:
-            node = heapq.heappop(self._candidates)[-1]
-            hidden = len(node.items[0]) - len(node.revealed)
-            # Opening a folder costs a line for its rest too.
-            cost = 1 if node.revealed else min(hidden, 2)
-            if lines + cost > max_lines:
-                continue
-            lines += cost
-            self.steps += 1
-            for _ in range(2 if hidden == 2 else 1):  # A rest of one may as well be shown by name.
-                self._reveal(node)
-            self._offer(node)
+        self._survey = survey
+        self._root, self.steps = _revealed(survey.tree, folder, max_lines, closed, breadth)
+        self._labels = {place.folder: each for place, each in survey.labels.items() if place.file is None}
+        self._lines: dict[_Node, str] = {}
 
     def render(self, steps: int) -> tuple[list[str], int]:
         """Returns the lines after so many steps, and how many of the subtree's folders they do not name."""
@@ -184,7 +208,8 @@ class Digest:
                 lines.append(node)
                 continue
             below = list(self._beneath(node, steps)) if node.revealed else []
-            lines.append(node.line if below else node.closed_line)
+            line = self._lines.get(node) or self._lines.setdefault(node, self._line(node))
+            lines.append(line if below else columns(line, node.type_mark))
             unnamed -= len(node.chain)
             pending += reversed(below)
         return lines, unnamed
@@ -192,23 +217,20 @@ class Digest:
     def _beneath(self, node: _Node, steps: int) -> Iterator[_Node | str]:
         shown = [child for step, child in node.revealed if step <= steps]
         for child in shown:
-            yield child or node.own_files_line
-        if 0 < len(shown) < len(node.items[0]):
+            yield child or self._own_files_line(node)
+        if 0 < len(shown) < len(node.items):
             yield node.rest_line(len(shown))
 
-    def _offer(self, node: _Node) -> None:
-        sizes = node.items[1]
-        if len(node.revealed) < len(sizes):
-            weight = sizes[len(node.revealed)] if node.revealed else sizes[0] // self._breadth
-            heapq.heappush(self._candidates, (-weight, node.depth, node.top, node))
+    def _line(self, node: _Node) -> str:
+        before, after = node.parts
+        labels = [label for folder in node.chain for label in self._labels.get(folder, ())]
+        return columns(before, self._cold_mark(node.written, node.parent_written), after, *labels)
 
-    def _reveal(self, node: _Node) -> None:
-        item = node.items[0][len(node.revealed)]
-        child = (
-            None
-            if item == _OWN_FILES
-            else _Node(self._survey, item, self._survey.tree.name(item), node, node.closed)
-        )
-        node.revealed.append((self.steps, child))
-        if child:
-            self._offer(child)
+    def _own_files_line(self, node: _Node) -> str:
+        before, written, after = node.own_parts
+        return columns(before, self._cold_mark(written, node.written), after)
+
+    def _cold_mark(self, written: int, written_above: int) -> str | None:
+        """Gives an age only where it differs from that of the line above."""
+        cold = self._survey.cold_mark(written)
+        return cold if cold and cold != self._survey.cold_mark(written_above) else None

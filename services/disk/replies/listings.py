@@ -173,7 +173,7 @@ def _from(min_size: int) -> str:
 
 
 def _total(selection: queries.RankedPlaces) -> str:
-    return f"{format_size(selection.weights.sum())} in all" if selection.matched else "none"
+    return f"{format_size(selection.total)} in all" if selection.matched else "none"
 
 
 def _only_smaller(smaller: queries.RankedPlaces) -> str:
@@ -191,7 +191,8 @@ def _places(
     row: Callable[[int], str] | None = None,
 ) -> str:
     def rest(shown: int) -> str:
-        return f"They hold {format_size(selection.weights[shown:].sum())}. {_NARROW} or min_size."
+        left = selection.total - selection.weights[:shown].sum()
+        return f"They hold {format_size(left)}. {_NARROW} or min_size."
 
     return _listing(
         about, selection.matched, row or (lambda rank: survey.row(selection.place(rank))), budget, rest

@@ -12,8 +12,8 @@ from elbowroom.services.disk import queries
 from elbowroom.services.disk.accounting.accounts import Accounts
 from elbowroom.services.disk.accounting.wording import gap_summary, gaps_on_other_volumes
 from elbowroom.services.disk.replies import cleanup, judgement
-from elbowroom.services.disk.replies.briefing import MAX_NODES, omission, skipped_places, totals
-from elbowroom.services.disk.replies.digest import Digest
+from elbowroom.services.disk.replies.briefing import omission, skipped_places, totals
+from elbowroom.services.disk.replies.digest import MAX_NODES, Digest
 from elbowroom.services.disk.replies.survey import DATA_NOTICE, Survey, share, type_name
 from elbowroom.services.host.volumes import Space
 from elbowroom.services.toolkit.budget import Budget
@@ -35,8 +35,8 @@ def overview(
     survey: Survey, budget: Budget, accounts: Accounts | None = None, warnings: Sequence[str] = ()
 ) -> str:
     most_lines = min(budget.rows, MAX_NODES)
-    repositories = survey.tree.walk.folder_names.numbers_of(rb"\.git")
-    closed = {*survey.examiner.findings.targets, *repositories.tolist()}
+    repositories = queries.folders_named(survey.tree, ".git")
+    closed = frozenset((*survey.examiner.findings.targets, *repositories.tolist()))
     digest = Digest(survey, 0, most_lines, closed, _OVERVIEW_BREADTH)
     opening = [
         *warnings,

@@ -1,7 +1,6 @@
 """Defines `Survey`, from which every reply about a tree is written, and the wording that replies share."""
 
 import sys
-import time
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
@@ -13,6 +12,7 @@ from elbowroom.protocol.marks import Marking, mark_label
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.messages.verdicts import Mark
 from elbowroom.protocol.places import shown_path
+from elbowroom.protocol.requester import asked_at
 from elbowroom.protocol.text import clip, counted, escape, first_few
 from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.tree.tables import Column
@@ -44,7 +44,7 @@ class Survey:
     now: float
     marks: tuple[Mark, ...] | None = ()
     """The marks are None if they could not be read."""
-    asked: float = field(factory=time.monotonic, eq=False)
+    asked: float = field(factory=asked_at, eq=False)
     top: int = 0
     """The folder that the reply is about, to which its paths are relative."""
 
@@ -87,13 +87,6 @@ class Survey:
         cold = written and self.now - written >= COLD_AFTER
         return f"cold:{format_age(self.now - written)}" if cold else None
 
-    def last_write(self, folder: int) -> int:
-        """Returns when a folder's newest file was written.
-
-        It is 0, for unknown, where part of the folder is unread, since that part may have been written today.
-        """
-        return 0 if self.tree.gaps[folder] else int(self.tree.newest[folder])
-
     def size(self, place: Place) -> int:
         folder, file = place
         return int(self.tree.bytes[folder] if file is None else self.tree.entry(file)["bytes"])
@@ -104,7 +97,7 @@ class Survey:
         if file is None:
             marks = [
                 counted(tree.files[folder], "file"),
-                self.cold_mark(self.last_write(folder)),
+                self.cold_mark(last_write(tree, folder)),
                 sparse_mark(tree.bytes[folder], tree.apparent[folder]),
             ]
         else:
@@ -205,6 +198,14 @@ class Survey:
                 "to the program that starts Elbowroom."
             )
         return f"{note}: {examples}. Their contents are unknown, not empty. {remedy}"
+
+
+def last_write(tree: Tree, folder: int) -> int:
+    """Returns when a folder's newest file was written.
+
+    It is 0, for unknown, where part of the folder is unread, since that part may have been written today.
+    """
+    return 0 if tree.gaps[folder] else int(tree.newest[folder])
 
 
 def columns(*cells: str | None) -> str:

@@ -144,13 +144,13 @@ def selected(tree: Tree, top: int, found: RankedPlaces, limit: int) -> Matches:
     notes = ["Parts of this folder were not read, and may hold more."] if tree.gaps[top] else []
     if not tree.knows_every_file:
         notes.append("This scan has only totals of most files under 1 MiB.")
-    return Matches(rows, found.matched, int(found.weights.sum()), bool(tree.gaps[top]), notes)
+    return Matches(rows, found.matched, found.total, bool(tree.gaps[top]), notes)
 
 
 def matches(tree: Tree, top: int, folders: Column, files: Column, limit: int) -> Matches:
     """Lists every match, even one inside another, with a total that counts each byte once."""
     listed = selected(tree, top, RankedPlaces.of(tree, folders, tree.bytes[folders], files), limit)
-    return evolve(listed, bytes=int(outermost(tree, folders, files).weights.sum()))
+    return evolve(listed, bytes=outermost(tree, folders, files).total)
 
 
 def names_toward(paths: Iterable[str], folder_path: str) -> list[str]:
