@@ -116,9 +116,10 @@ class Project:
             return inventory, {}
         if inventory.listing is last.inventory.listing:
             return inventory, last.outlines
-        return inventory, {
-            path: last.outlines[path] for path in inventory.listing.sources if path in unchanged
-        }
+        outlines = last.outlines.copy()
+        for path in outlines.keys() - (unchanged.keys() & inventory.listing.sources):
+            del outlines[path]
+        return inventory, outlines
 
     async def _read_history(self) -> None:
         self._commits = await _in_thread(_public_commits, self._root, self.exclude)

@@ -1,15 +1,15 @@
 """Saves a Python value so that its large arrays can be mapped from the file rather than read. Blocking.
 
-The file is a header, the number of its parts, their lengths, and the parts: a pickle, then each array.
+The file is a header, the parts (a pickle, then each array), where each part ends, and the number of parts.
 """
 
 import mmap
 import pickle
 import struct
 from functools import _lru_cache_wrapper, lru_cache
-from itertools import accumulate
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import xxhash
 
@@ -33,28 +33,31 @@ class _Pickler(pickle.Pickler):
         return NotImplemented
 
 
-class _Parts(list[bytes | memoryview]):
-    """Collects what a pickler writes, without copying it."""
+class _SummingWriter:
+    """Writes to a file, and keeps the checksum of a key and of all that it wrote."""
 
-    write = list.append
+    def __init__(self, file: BinaryIO, key: bytes) -> None:
+        self._file, self.checksum = file, xxhash.xxh3_128(key)
+
+    def write(self, chunk: bytes | memoryview) -> None:
+        self._file.write(chunk)
+        self.checksum.update(chunk)
 
 
 def save_mapped(path: Path, key: bytes, value: object) -> None:
     """Replaces the file. Only `load_mapped` with the same `key` gets the value back."""
-    pickled, arrays = _Parts(), list[pickle.PickleBuffer]()
-    _Pickler(pickled, protocol=5, buffer_callback=arrays.append).dump(value)
-    parts = [pickled, *(_Parts([array.raw()]) for array in arrays)]
-    lengths = [sum(map(len, part)) for part in parts]
-    chunks = _Parts([struct.pack(f"<Q{len(lengths)}Q", len(lengths), *lengths)])
-    end = _HEADER.size + len(chunks[0])
-    for part, start, length in zip(parts, _starts(lengths), lengths, strict=True):
-        chunks += [bytes(start - end), *part]
-        end = start + length
-    checksum = xxhash.xxh3_128(key)
-    for chunk in chunks:
-        checksum.update(chunk)
     with replacing(path) as file:
-        file.writelines([_HEADER.pack(VERSION, checksum.digest()), *chunks])
+        file.seek(_HEADER.size)
+        writer, arrays = _SummingWriter(file, key), list[pickle.PickleBuffer]()
+        _Pickler(writer, protocol=5, buffer_callback=arrays.append).dump(value)
+        ends = [file.tell()]
+        for array in arrays:
+            writer.write(bytes(_aligned(ends[-1]) - ends[-1]))
+            writer.write(array.raw())
+            ends.append(file.tell())
+        writer.write(struct.pack(f"<{len(ends)}QQ", *ends, len(ends)))
+        file.seek(0)
+        file.write(_HEADER.pack(VERSION, writer.checksum.digest()))
 
 
 def load_mapped(path: Path, key: bytes) -> Any:
@@ -69,17 +72,14 @@ def load_mapped(path: Path, key: bytes) -> Any:
     checksum.update(content[_HEADER.size :])
     if (version, expected) != (VERSION, checksum.digest()):
         return None
-    (count,) = struct.unpack_from("<Q", content, _HEADER.size)
-    lengths = list(struct.unpack_from(f"<8x{count}Q", content, _HEADER.size))
-    pickled, *arrays = (
-        content[start : start + length] for start, length in zip(_starts(lengths), lengths, strict=True)
-    )
-    return pickle.loads(pickled, buffers=arrays)
+    (count,) = struct.unpack_from("<Q", content, -8)
+    ends = struct.unpack_from(f"<{count}Q", content, -8 * (count + 1))
+    arrays = [content[_aligned(start) : end] for start, end in pairwise(ends)]
+    return pickle.loads(content[_HEADER.size : ends[0]], buffers=arrays)
 
 
-def _starts(lengths: list[int]) -> list[int]:
-    before = [_HEADER.size + 8 * (1 + len(lengths)), *lengths[:-1]]
-    return list(accumulate(length + -length % _ALIGNMENT for length in before))
+def _aligned(offset: int) -> int:
+    return offset + -offset % _ALIGNMENT
 
 
 def _cached(method: Any, size: int | None) -> Any:

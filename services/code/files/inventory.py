@@ -16,7 +16,13 @@ from elbowroom.services.code.files import git
 from elbowroom.services.code.files.hints import ATTRIBUTES
 from elbowroom.services.code.files.ignore_walk import IGNORE_FILE, IgnoreWalker
 from elbowroom.services.code.files.private import PrivatePaths
-from elbowroom.services.code.files.sources import SourceFile, SourceListing, list_sources, within_limit
+from elbowroom.services.code.files.sources import (
+    SourceFile,
+    SourceListing,
+    after_edits,
+    list_sources,
+    within_limit,
+)
 from elbowroom.services.code.files.stamps import Stamps
 
 
@@ -53,7 +59,9 @@ def take_inventory(
             return evolve(last, repository=repository), last.listing.sources
         if all(path in last.listing.sources for path in changed):
             unchanged = _without(last.listing.sources, changed)
-            listing = evolve(list_sources(root, last.paths, unchanged), private=last.listing.private)
+            listing = after_edits(last.listing, changed) or evolve(
+                list_sources(root, last.paths, unchanged), private=last.listing.private
+            )
             return evolve(last, listing=listing, repository=repository, inside=inside), unchanged
 
     paths, folders = _list(root, private, repository)

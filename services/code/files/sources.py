@@ -122,6 +122,18 @@ def list_sources(
     return evolve(found, hints=_read_hints(root, hint_paths))
 
 
+def after_edits(last: SourceListing, edited: Iterable[str]) -> SourceListing | None:
+    """Returns a listing in which only these files have changed, or None if the rest may depend on them."""
+    found = evolve(last, sources=last.sources.copy(), skipped=last.skipped.copy())
+    for path in edited:
+        known = found.sources.pop(path, None)
+        # A document may be a manifest, and a script's language is in its first line.
+        if known is None or known.language != by_extension().get(extension_of(path)):
+            return None
+        _add_file(found, path, known.language)
+    return found
+
+
 def _too_large(root: str) -> Refusal:
     return Refusal(
         f"{escape(root)} is too large to map: the limits are {MAX_SOURCE_FILES:,} source files and "

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from typing import Self
 
@@ -16,6 +17,9 @@ from elbowroom.native.stamping import STAMP, read_stamps
 _COARSE_TICK = 2 * 10**9
 _FINE_TICK = 2 * 10**7
 _COARSE_UNIT = 10**6
+
+# Beyond this many paths, a second thread saves more time than it takes to start.
+_MANY = 1000
 
 # No file has this stamp, so one that is given it counts as changed at the next look.
 _UNSETTLED = 2**64 - 1
@@ -61,8 +65,15 @@ def _read(root: str, packed_paths: bytes, count: int, as_of: int) -> NDArray[np.
         # Paths from the root take the system less time to follow than whole ones.
         folder = os.open(root, os.O_RDONLY | os.O_DIRECTORY)
         stack.callback(os.close, folder)
-        packed = read_stamps(folder, packed_paths)
+        packed = _read_in_halves(folder, packed_paths) if count > _MANY else read_stamps(folder, packed_paths)
     rows = np.frombuffer(packed, np.uint64).reshape(-1, 4).copy()
     changed = rows[:, 3].view(np.int64)
     rows[changed > as_of - np.where(changed % _COARSE_UNIT, _FINE_TICK, _COARSE_TICK)] = _UNSETTLED
     return rows
+
+
+def _read_in_halves(folder: int, packed_paths: bytes) -> bytes:
+    middle = packed_paths.index(0, len(packed_paths) // 2) + 1
+    with ThreadPoolExecutor(1) as thread:
+        second = thread.submit(read_stamps, folder, packed_paths[middle:])
+        return read_stamps(folder, packed_paths[:middle]) + second.result()

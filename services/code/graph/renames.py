@@ -21,6 +21,8 @@ def undo_renames(
     """
     giver, alias, original, _, _ = imports.bindings.T
     is_rename = (alias != original) & (alias != words.number.get("default", NONE))
+    if not is_rename.any():
+        return uses, {}
     is_alias = flags_for(alias[is_rename], len(words.number))
     # Few uses have an alias as their word or their qualifier, and only those are looked at.
     near = np.flatnonzero(is_alias[uses.word_of_slot].take(uses.slot) | is_alias.take(uses.qualifier))

@@ -77,9 +77,10 @@ def tabulate(
     first_slot = starts_of(words.slots)
 
     def renumbered(local: Numbers, rows: Numbers) -> Numbers:
-        return np.where(
-            local < 0, local, words.of_slot.take(first_slot[:-1].repeat(rows) + local, mode="clip")
-        )
+        named = np.flatnonzero(local >= 0)  # Most qualifiers and owners are no word.
+        numbers = local.copy()
+        numbers[named] = words.of_slot[first_slot[:-1].repeat(rows)[named] + local[named]]
+        return numbers
 
     each_file = np.arange(len(paths), dtype=np.int32)
     rows, columns = _join([each.symbols for each in outlines], len(SYMBOL_COLUMNS))
