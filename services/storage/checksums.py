@@ -21,7 +21,10 @@ def record_checksum(database: Path) -> None:
     """Records the database as it is now. If that fails, as on a full disk, there is no record."""
     with suppress(OSError):
         checksum_file(database).touch(mode=0o600)
-        checksum_file(database).write_text(f"{' '.join(_summary(database))}\n" * 2)
+        # Emptying the file first would make ext4 write it out at once.
+        with checksum_file(database).open("r+") as file:
+            file.write(f"{' '.join(_summary(database))}\n" * 2)
+            file.truncate()
 
 
 def forget_checksum(database: Path) -> None:

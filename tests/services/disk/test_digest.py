@@ -2,10 +2,11 @@ import random
 import re
 
 import pytest
+from attrs import evolve
 
 from elbowroom.protocol.places import resolve_folder
 from elbowroom.protocol.tree.terms import State
-from elbowroom.protocol.units import parse_size
+from elbowroom.protocol.units import DAY, parse_size
 from elbowroom.services.disk.replies.briefing import briefing, digest_budget
 from elbowroom.services.disk.replies.digest import Digest
 from elbowroom.services.disk.replies.overview import overview
@@ -39,6 +40,17 @@ def test_lines_go_to_the_largest_subtree_first_and_the_rest_rolls_up():
         "  1.00 GiB  s0  1%",
         "  39.0 GiB  [+ 39 smaller folders]  39%",
     ]
+
+
+def test_a_folder_wider_than_any_digest_counts_the_rest_with_its_own_files():
+    survey = made_up({f"s{n}/f": MIB for n in range(1500)} | {"own": MIB // 2})
+    assert lines_of(survey, 1000)[-1] == "  502 MiB  [+ 502 smaller folders, 1 file]  33%"
+
+
+def test_a_remembered_digest_is_aged_anew():
+    survey = made_up({"a/f": File(GIB, 0), "b/f": File(GIB, 0)})
+    assert "cold" not in lines_of(survey)[0]
+    assert "cold:13mo" in lines_of(evolve(survey, now=survey.now + 400 * DAY))[0]
 
 
 def test_cold_is_inherited_and_repeated_only_where_a_child_is_older():

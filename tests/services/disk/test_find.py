@@ -6,6 +6,7 @@ from elbowroom.native.builder import extension_of
 from elbowroom.protocol import fields
 from elbowroom.protocol.errors import Refusal
 from elbowroom.protocol.units import YEAR
+from elbowroom.services.disk import queries
 from elbowroom.services.disk.replies import listings
 from elbowroom.services.disk.replies.overview import overview, overview_budget
 from elbowroom.services.disk.tools import FindArguments
@@ -88,3 +89,13 @@ def test_an_overview_stops_at_known_caches_and_fills_a_budget_that_it_is_given()
     assert "  package-" not in short + long
     assert 40 < short.count("  project-") < 50
     assert long.count("  project-") == 120
+
+
+def test_matches_beyond_those_that_are_ranked_still_count_in_the_totals(monkeypatch):
+    monkeypatch.setattr(queries, "_MOST_RANKED", 3)
+    survey = made_up({f"a{n}.iso": (n // 2 + 1) * MIB for n in range(6)} | {"all/b": 4 * MIB})
+    lines = listings.find(survey, 0, "a*", 0, Budget(1000, rows=2)).splitlines()
+    assert lines[0] == "matched: 7, shown: 2, truncated: true"
+    assert "16.0 MiB in all" in lines[1]
+    assert [line.split("  ")[1] for line in lines[2:4]] == ["all/", "a4.iso"]
+    assert lines[4].startswith("5 more not shown. They hold 9.00 MiB.")

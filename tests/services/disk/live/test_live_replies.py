@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from elbowroom.services.serving.client_counter import ClientCounter
 from tests.support.clutter import node_project, plant
 from tests.support.daemon import GIVE_UP, eventually
 from tests.support.mesh import running
+from tests.support.pipe import Pipe
 from tests.support.view import View
 
 MIB = 2**20
@@ -42,6 +44,22 @@ def test_the_next_reply_shows_a_change_and_says_that_it_is_live(daemon, root):
     assert "a/new/pyvenv.cfg" in daemon.call("find", root=root, pattern="PYVENV.*")
     assert "cache:" in daemon.call("tree", root=root)
     assert 'has no "old.bin"' in daemon.refusal("explain", root=root, path="a/old.bin")
+
+
+def test_agents_that_share_readings_each_see_what_they_did_before_asking(daemon, root):
+    daemon.call("overview", root=root)
+
+    def work(agent):
+        with Pipe(root) as pipe:
+            for turn in range(5):
+                name = f"note-{agent}-{turn}"
+                plant(f"root/b/{name}")
+                assert "matched: 1," in pipe.call("find", pattern=name)
+                pipe.call("annotate", path=f"b/{name}", verdict="keep", reason="Mine.")
+                assert "marked:keep" in pipe.call("find", pattern=name)
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(work, range(4)))
 
 
 def test_with_watch_off_replies_give_their_age_but_explain_and_annotate_look(home, daemon, root):
