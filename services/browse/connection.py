@@ -82,6 +82,8 @@ class Connection:
             await pending.done.wait()
         finally:
             del self._pending[number]
+        # A reply that arrives together with a cancellation must not undo the key that caused that.
+        await anyio.lowlevel.checkpoint_if_cancelled()
         if pending.reply is None:
             raise Disconnected
         if "error" in pending.reply:

@@ -153,7 +153,8 @@ def test_read_only_folders_go_as_in_gos_module_cache():
 async def test_removing_a_store_does_not_count_as_a_write_in_the_project_linked_to_it(user):
     plant(PNPM_FILE)
     os.mkdir(f"{TARGET}/.cache")
-    os.link(PNPM_FILE, f"{TARGET}/.cache/blob.pack")
+    for name in ("blob.pack", "blob-2.pack"):  # One file whose time of change moved alone would be a doubt.
+        os.link(PNPM_FILE, f"{TARGET}/.cache/{name}")
     seen = await user.sees()
     assert (await user.delete(seen, ".local/share/pnpm/store")).outcome == "deleted"
     assert (await user.delete(seen)).outcome == "deleted"
