@@ -16,7 +16,7 @@ from tests.trials.real_tools import idle_project, is_available, projects, served
 
 _PACKAGE_CACHES = (
     *(".npm/_cacache", ".npm/_npx", ".cache/yarn", ".cache/pip", ".cache/pypoetry", ".cache/go-build"),
-    *(".cargo/registry", "go/pkg/mod"),
+    *(".cargo/registry", "go/pkg/mod", "micromamba/pkgs"),
 )
 
 

@@ -13,6 +13,7 @@ from elbowroom.protocol.config import Config
 from elbowroom.protocol.messages.verdicts import Mark
 from elbowroom.protocol.units import DAY
 from elbowroom.services.cleanup.judging.examiner import Examiner
+from elbowroom.services.cleanup.judging.proof.claims import ENDLESS
 from elbowroom.services.disk.scan.job import ScanJob
 from tests.support.daemon import eventually
 from tests.support.home import catalogue
@@ -33,7 +34,8 @@ def plant(*paths, size=100, days=400, text=None, under=None):
         file = under / path
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(b"x" * size if text is None else text.encode())
-        os.utime(file, (time.time() - days * DAY,) * 2)
+        if days:
+            os.utime(file, (time.time() - days * DAY,) * 2)
 
 
 def node_project(folder, size=100, days=400):
@@ -43,7 +45,9 @@ def node_project(folder, size=100, days=400):
     plant(f"{folder}/node_modules/left-pad/index.js", size=size)
     plant(f"{folder}/node_modules/left-pad/package.json", text="{}")
     locked = {"packages": {"node_modules/left-pad": {"version": "1.0.0"}}}
-    plant(f"{folder}/node_modules/.package-lock.json", days=0, text=json.dumps(locked))
+    marker = f"{folder}/node_modules/.package-lock.json"
+    (Path.home() / marker).unlink(missing_ok=True)  # So that a second call is a clean install too.
+    plant(marker, days=0, text=json.dumps(locked))
 
 
 def python_project(folder, files=None, requirements="greet\n"):
@@ -102,7 +106,7 @@ def at_home(mark):
 
 def examine(folder="", marks=()):
     marks = tuple(map(at_home, marks))
-    return Examiner(scan(folder), time.time(), marks)
+    return Examiner(scan(folder), time.time(), marks, patience=ENDLESS)
 
 
 def targets(folder="", marks=()):

@@ -161,9 +161,9 @@ def projects(registry):
             ".venv",
         ),
         "micromamba": (
-            {},
-            f"micromamba create --yes --name a --override-channels -c {registry}/conda greet",
-            None,
+            {"environment.yml": "dependencies:\n  - greet\n"},
+            f"micromamba create --yes -p ./env --override-channels -c {registry}/conda -f environment.yml",
+            "env",
         ),
         "cargo": (engine, "cargo run && cargo check", "target"),
         "go": (

@@ -18,13 +18,10 @@ def filled(*patterns):
     return [pattern for pattern in patterns if any(path.is_file() for path in Path().glob(f"{pattern}/**/*"))]
 
 
-def clean(*, takes, spares=(), picks=None):
-    """Deletes all that is starred, or else the numbers in `picks`."""
+def clean(*, takes, spares=()):
+    """Deletes all that is starred."""
     assert filled(*takes, *spares) == [*takes, *spares]
-    if picks:
-        done = elbowroom("clean", "--permanent", input=f"{picks}\ny\n")
-    else:
-        done = elbowroom("clean", "--yes", "--permanent")
+    done = elbowroom("clean", "--yes", "--permanent")
     assert done.returncode == 0, done.stdout + done.stderr
     assert filled(*takes, *spares) == [*spares], done.stdout
 
@@ -122,7 +119,7 @@ def conda_environment(registry, name, options=""):
 def test_micromamba_with_copies_and_hard_links(registry):
     installed("micromamba")
     commands = conda_environment(registry, "linked"), conda_environment(registry, "copied", "--always-copy")
-    clean(takes=["micromamba/pkgs"], picks="1")  # Its caution keeps it from being starred.
+    clean(takes=["micromamba/pkgs"])
     greets(*commands, conda_environment(registry, "later"))
 
 

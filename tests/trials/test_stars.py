@@ -81,12 +81,21 @@ def test_an_untouched_install_is_starred_and_no_planted_or_edited_file_is(tool, 
     assert changed == {file: file.read_bytes() for file in changed}
 
 
-@pytest.mark.parametrize("tool", ["npm", "pnpm", "yarn", "uv"])
+@pytest.mark.parametrize("tool", ["npm", "pnpm", "yarn", "uv", "micromamba"])
 def test_packages_and_the_cache_that_proves_them_go_in_one_batch(tool, registry):
     output = idle_project(registry, tool, Path.home() / "project")
     done = elbowroom("clean", "--yes", "--permanent")
     assert done.returncode == 0, done.stdout
     assert not output.exists()
+
+
+def test_yarn_undoes_a_patch_before_it_makes_a_new_marker(registry):
+    modules = idle_project(registry, "yarn", Path.home() / "project")
+    patch = modules / "greet/tables/notes.md"
+    patch.write_text("Mine.")
+    shell("yarn install --force && touch -d '1 year ago' package.json yarn.lock", "project")
+    shutil.rmtree(".cache/yarn")
+    assert [item.judgement.starred for item in listed()] == [not patch.exists()]
 
 
 @pytest.mark.parametrize("cached", [True, False])

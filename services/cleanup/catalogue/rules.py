@@ -20,6 +20,8 @@ RecordKind = Literal[
     "node-modules",
     "venv",
     "wheels",
+    "conda-meta",
+    "conda-package",
     "cargo-target",
     "cmake",
     "maven",

@@ -70,6 +70,11 @@ class ArtifactSearch:
                 by_repository[repository].append(folder)
         self._drop_tracked(by_repository, known)
 
+    def environments(self, rules: Sequence[Artifact], programs: Column) -> set[int]:
+        """Returns the folders that hold a project's packages, by what is both in them and beside them."""
+        exact = [rule for rule in rules if rule.packages and rule.holds and rule.beside]
+        return set(self._fitting(exact, np.zeros(len(self._tree), bool), programs))
+
     def _fitting(self, rules: Sequence[Artifact], barred: Column, programs: Column) -> dict[int, Artifact]:
         tree, index = self._tree, self._index
         opaque = inside(tree, index.folders(*(name for rule in rules if rule.opaque for name in rule.names)))

@@ -81,12 +81,20 @@ class _Search:
         in_system = [
             home for home in layout.homes if any(self._is_system_around(hit, [home]) for hit in system)
         ]
-        barring = [hit for hit in hits if hit.is_folder and not self._is_system_around(hit, in_system)]
-        barred = self._inside(hit.place.folder for hit in hits if hit.is_folder) & ~self._inside(in_system)
-        barred |= self._inside([*caches.targets, *(hit.place.folder for hit in barring)])
-        barred[[step for folder in (*caches.targets, *homes) for step in tree.lineage(folder)]] = True
         programs = self._inside(self._hidden_folders())
         artifacts = ArtifactSearch(tree, self._index, homes, self._ancestry.folders_above, self._scan.local)
+        # A conda environment is an installed program, unless it is a project's.
+        environments = artifacts.environments(catalogue.artifacts, programs)
+        folders = [
+            hit
+            for hit in hits
+            if hit.is_folder
+            and (hit.located or hit.rule.kind != "program" or hit.place.folder not in environments)
+        ]
+        barring = [hit for hit in folders if not self._is_system_around(hit, in_system)]
+        barred = self._inside(hit.place.folder for hit in folders) & ~self._inside(in_system)
+        barred |= self._inside([*caches.targets, *(hit.place.folder for hit in barring)])
+        barred[[step for folder in (*caches.targets, *homes) for step in tree.lineage(folder)]] = True
         artifacts.run(catalogue.artifacts, barred, programs, known)
         targets = caches.targets | artifacts.targets
         for home in in_system:  # A service may run from what looks like a project.

@@ -9,6 +9,7 @@ import os
 import shutil
 import sqlite3
 import tarfile
+import threading
 import time
 import zipfile
 from contextlib import closing
@@ -17,12 +18,13 @@ from pathlib import Path
 import pytest
 
 from elbowroom.services.cleanup.judging.examiner import Examiner
-from elbowroom.services.cleanup.judging.proof import folder
+from elbowroom.services.cleanup.judging.proof import folder, prover
 from elbowroom.services.cleanup.judging.proof.claims import Patience
 from tests.support.clutter import (
     PIP_FILE,
     PNPM_FILE,
     cargo_project,
+    examine,
     git,
     mark,
     node_project,
@@ -31,7 +33,7 @@ from tests.support.clutter import (
     scan,
     targets,
 )
-from tests.support.daemon import eventually
+from tests.support.daemon import GIVE_UP, eventually
 
 MODULES, PACKAGE = "site/node_modules", "site/node_modules/left-pad"
 SITE = "app/.venv/lib/python3.11/site-packages"
@@ -52,8 +54,15 @@ def later(seconds=0.1):
 
 
 def redate(top):
-    for path in Path(top).rglob("*"):
-        os.utime(path, (1e9, 1e9))
+    """Redates a tree in one pass, and again if the machine stalled in the middle of it."""
+
+    def went_without_a_pause():
+        began = time.monotonic()
+        for path in Path(top).rglob("*"):
+            os.utime(path, (1e9, 1e9))
+        return time.monotonic() - began < 0.25
+
+    eventually(went_without_a_pause)
 
 
 def strangers():
@@ -132,11 +141,39 @@ def test_a_birth_equals_a_change_in_the_same_nanosecond(monkeypatch):
 
 def test_files_written_together_between_two_installs_are_named():
     node_project("site")
-    later(1.1)
+    later()
     plant(f"{PACKAGE}/index.js", f"{PACKAGE}/notes.db", days=0)
     plant(f"{PACKAGE}/memory.db", size=300_000, days=0)
     end_an_install()
     assert strangers() == {"left-pad/index.js", "left-pad/memory.db", "left-pad/notes.db"}
+
+
+@pytest.mark.parametrize(("cached", "verdict"), [(True, "safe"), (False, "review")])
+def test_a_package_that_came_after_the_first_install_needs_its_tarball(cached, verdict):
+    node_project("site")
+    later()
+    shutil.copytree(PACKAGE, "patched", copy_function=shutil.copy)
+    shutil.rmtree(PACKAGE)
+    os.rename("patched", PACKAGE)
+    os.utime(PACKAGE)
+    cache_the_tarball() if cached else end_an_install()
+    assert targets()[MODULES].verdict == verdict
+
+
+def test_a_script_that_was_put_among_vites_bundles_is_named():
+    node_project("site")
+    plant(f"{MODULES}/.vite/deps/left-pad.js", f"{MODULES}/.vite/deps/_metadata.json", days=0)
+    later()
+    plant(f"{MODULES}/.vite/deps/mine.js", days=0)
+    assert strangers() == {".vite/deps/mine.js"}
+
+
+def test_yarns_tarball_is_known_by_its_hash_however_long_it_took_to_write():
+    package = ".cache/yarn/v6/npm-greet-1/node_modules/greet"
+    plant(f"{package}/.yarn-tarball.tgz", text="packed", days=-1)
+    assert strangers()
+    plant(f"{package}/.yarn-metadata.json", text=json.dumps({"hash": hashlib.sha1(b"packed").hexdigest()}))
+    assert not strangers()
 
 
 @pytest.mark.parametrize(("cached", "verdict"), [(True, "safe"), (False, "review")])
@@ -233,6 +270,50 @@ def test_a_package_from_a_path_is_covered_only_if_it_is_the_projects_own(source,
     assert targets()["app/.venv"].verdict == verdict
 
 
+def conda_project(recipe="dependencies:\n  - conda-forge::Greet >=1\n"):
+    """`greet` needs `zlib`, and has one file that is listed with its hash."""
+    paths = {"paths": [{"_path": "bin/greet", "sha256": hashlib.sha256(b"one").hexdigest()}]}
+    greet = {"name": "greet", "depends": ["zlib >=1.2"], "paths_data": paths}
+    plant("study/env/bin/greet", text="one")
+    plant("study/env/conda-meta/greet-1-0.json", text=json.dumps(greet))
+    plant("study/env/conda-meta/zlib-1-0.json", text='{"name": "zlib"}')
+    plant("study/environment.yml", text=recipe)
+
+
+@pytest.mark.parametrize("file", ["bin/greet", "conda-meta/state", "etc/conda/activate.d/keys.sh"])
+def test_a_file_that_conda_did_not_install_costs_an_environment_its_star(file):
+    conda_project()
+    assert targets()["study/env"].verdict == "safe"
+    plant(f"study/env/{file}", text="two")
+    assert strangers() == {file}
+
+
+def test_a_conda_package_that_was_added_by_hand_is_named():
+    conda_project("dependencies:\n  - zlib\n")
+    assert "1 package in it: greet." in said("study/env")
+
+
+@pytest.mark.parametrize(("more", "verdict"), [("", "review"), ("  - pip:\n    - wave==1\n", "safe")])
+def test_what_pip_added_to_a_conda_environment_must_be_in_its_recipe(more, verdict):
+    conda_project(f"dependencies:\n  - greet\n{more}")
+    about = "study/env/lib/python3.12/site-packages/wave-1.dist-info"
+    plant(f"{about}/METADATA", text="Name: wave\n")
+    plant(f"{about}/RECORD", text="wave-1.dist-info/METADATA,,\nwave-1.dist-info/RECORD,,")
+    assert targets()["study/env"].verdict == verdict
+
+
+@pytest.mark.parametrize("is_conda_itself", [True, False])
+def test_a_conda_environment_that_is_no_projects_stays_an_installed_program(is_conda_itself):
+    conda_project()
+    plant("study/env/condabin/conda") if is_conda_itself else os.unlink("study/environment.yml")
+    examiner = examine()
+    assert not examiner.targets()
+    assert (
+        "installed program"
+        in examiner.item(examiner.scan.tree.find(os.path.abspath("study/env"))).judgement.veto
+    )
+
+
 @pytest.mark.parametrize("file", ["customers.sqlite", "deploy_key", "debug/engine-v1"])
 def test_cargos_own_folders_stay_starred_beside_a_strangers_file(file):
     cargo_project("engine")
@@ -266,7 +347,8 @@ def test_a_file_added_after_a_marker_is_named_although_both_were_redated():
     assert strangers() == {"chromium-1/cookies.txt"}
 
 
-def test_an_edit_to_a_file_known_by_name_shows_in_its_format_or_its_times():
+def test_an_edit_to_a_file_known_by_name_shows_in_its_format_or_its_times(monkeypatch):
+    monkeypatch.setattr(folder, "SAME_RUN", 0.05)
     crate, index = ".cargo/registry/cache/a/greet.crate", ".cargo/registry/index/a/config.json"
     header = PIP_FILE.removesuffix(".body")
     plant(PIP_FILE, header, f"{header}ef", PNPM_FILE, crate, index, size=0)
@@ -277,7 +359,7 @@ def test_an_edit_to_a_file_known_by_name_shows_in_its_format_or_its_times():
         database.executescript("PRAGMA synchronous = OFF; CREATE TABLE packages (name)")
     Path(crate).write_bytes(gzip.compress(b"greet"))
     Path(index).write_text('{"dl": "a"}')
-    later(1.1)
+    later(0.2)
     redate(".")
     assert not strangers()
 
@@ -327,12 +409,14 @@ def test_not_even_the_users_mark_stars_a_strangers_file_for_deletion():
     assert targets(marks=[mark(".cache/pip", "safe", "user")])[".cache/pip"].verdict == "review"
 
 
-def test_what_a_reply_cannot_wait_for_is_said_to_be_unchecked_and_is_checked_meanwhile():
+def test_what_a_reply_cannot_wait_for_is_said_to_be_unchecked_and_is_checked_meanwhile(monkeypatch):
     node_project("site")
-    seen = scan()
+    seen, may_read, stamp_of = scan(), threading.Event(), prover.stamp_of
+    monkeypatch.setattr(prover, "stamp_of", lambda path: may_read.wait(GIVE_UP) and stamp_of(path))
 
     def judgement():
         return Examiner(seen, time.time(), (), patience=Patience(0, 0)).targets()[0].judgement
 
     assert "Its files are not checked yet." in judgement().doubts
+    may_read.set()
     eventually(lambda: judgement().starred)

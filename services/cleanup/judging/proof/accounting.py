@@ -8,7 +8,7 @@ from typing import NamedTuple
 from elbowroom.protocol.paths import contains_path
 from elbowroom.services.cleanup.catalogue.patterns import path_matcher
 from elbowroom.services.cleanup.catalogue.rules import Disposable, Record, RecordKind
-from elbowroom.services.cleanup.judging.proof import builds, cargo, node, python, stores
+from elbowroom.services.cleanup.judging.proof import builds, cargo, conda, node, python, stores
 from elbowroom.services.cleanup.judging.proof.folder import File, Folder, RecipeCheck, files_below
 from elbowroom.services.cleanup.judging.proof.named import NamedFiles
 
@@ -17,6 +17,8 @@ _READERS: dict[RecordKind, Callable[[Folder], Iterable[str]]] = {
     "node-modules": node.installed_files,
     "venv": python.project_environment,
     "wheels": python.installed_files,
+    "conda-meta": conda.environment_files,
+    "conda-package": conda.package_files,
     "cargo-target": cargo.built_files,
     "cmake": builds.cmake_files,
     "maven": builds.maven_files,

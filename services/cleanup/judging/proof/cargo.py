@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 
-from elbowroom.services.cleanup.judging.proof.folder import SAME_STEP, File, Folder, open_file
+from elbowroom.services.cleanup.judging.proof.folder import SAME_STEP, File, Folder, open_file, text_of
 
 _HASH = r"[0-9a-f]{16}"
 _ENDING = r"(?:\.(?:d|rlib|rmeta|so|dylib|dll|a|lib|exe|pdb|wasm|dwp|ll|s|[\w.-]+\.(?:o|dwo))|\.dSYM/.+)?"
@@ -27,6 +27,7 @@ _OF_A_UNIT = (
 )
 _INCREMENTAL = re.compile(r"incremental/[\w-]+/s-[\w-]+(?:\.lock|/[\w.-]+\.(?:o|bin|rmeta|dwo|bc))")
 _BY_NAME = re.compile(rf"(deps/|examples/)?([\w-]+)({_ENDING})")
+_SOURCE_LIST = re.compile(r"/.+:(?: .+)?\n")
 _SCRIPT_OUTPUT = re.compile(r"((?:[^/]+/){1,3}?)build/([^/]+)/out/.+")
 _DOCUMENTATION = re.compile(
     r"(?:[^/]+/)?doc/(?:static\.files/[^/]+-[0-9a-f]{8}\.[\w.]+|.+\.html|.+/sidebar-items\.js"
@@ -46,9 +47,7 @@ def built_files(folder: Folder) -> Iterator[str]:
         if (profile := next(filter(name.startswith, by_profile), None)) and _is_intact(folder, name):
             by_profile[profile][name.removeprefix(profile)] = file
     for profile, files in by_profile.items():
-        yield from (
-            profile + name for name in _in_profile(files, os.stat(f"{folder.path}/{profile}").st_mtime)
-        )
+        yield from (profile + name for name in _in_profile(files, f"{folder.path}/{profile}"))
 
     documented = [file for name, file in folder.files.items() if "/.fingerprint/" in name and "/doc-" in name]
     if last := max(documented, key=lambda file: file.written, default=None):
@@ -81,13 +80,13 @@ def _is_intact(folder: Folder, name: str) -> bool:
     return not name.endswith(".json") or bool(re.fullmatch(r'\{".*\}', folder.text(name)))
 
 
-def _in_profile(files: Mapping[str, File], last_entry: float) -> Iterator[str]:
-    """Yields the files of one profile, such as `debug`, whose folder last gained or lost an entry then."""
+def _in_profile(files: Mapping[str, File], path: str) -> Iterator[str]:
+    """Yields Cargo's own among the files of one profile's folder, such as `debug`."""
     fingerprints = list(filter(None, map(_FINGERPRINT.fullmatch, files)))
     if not fingerprints:
         return
     fingerprints.sort(key=lambda match: (files[match[0]].written, bool(match[2])))
-    latest = files[fingerprints[-1][0]]
+    latest, last_entry = files[fingerprints[-1][0]], os.stat(path).st_mtime
     # A unit that failed has no end, so only its outputs' names are known.
     ends: dict[str, File | None] = {match[1]: None for match in fingerprints}
     for match in fingerprints:
@@ -120,7 +119,8 @@ def _in_profile(files: Mapping[str, File], last_entry: float) -> Iterator[str]:
         plain = _BY_NAME.fullmatch(name)
         if not plain or plain[1] == "deps/" or not _names(plain[2]) & crates:
             continue
-        if (file.size, file.written) in twins or (plain[3] == ".d" and not file.later_than(latest, slack=1)):
+        is_list = plain[3] == ".d" and _SOURCE_LIST.fullmatch(text_of(f"{path}/{name}"))
+        if is_list or (file.size, file.written) in twins:
             yield name
 
 

@@ -16,8 +16,8 @@ from elbowroom.services.host.placeholders import is_placeholder
 # Files that a program writes in one step can be dated this many seconds apart.
 SAME_STEP = 0.05
 
-# Copying or redating a tree reaches its files one after another, which can take this many seconds.
-_SAME_PASS = 5
+# On a busy machine, the steps of one command can be this many seconds apart. No person edits a file so soon.
+SAME_RUN = 5
 
 # The lock file of a very large project has a tenth of this.
 _LONGEST_RECORD = 128 * 1024 * 1024
@@ -52,12 +52,12 @@ class File(NamedTuple):
         changed = self.changed if self.links == 1 else 0
         if marker.undisturbed:
             return max(self.written, changed) > marker.changed + slack
-        was_written = self.written > min(marker.written + _SAME_PASS, marker.changed + slack)
-        return was_written or changed > marker.changed + _SAME_PASS
+        was_written = self.written > min(marker.written + SAME_RUN, marker.changed + slack)
+        return was_written or changed > marker.changed + SAME_RUN
 
     def finished_by(self, made: float) -> float:
         """Returns when writing this file in one go must have ended. A download may trickle in at 100 kB/s."""
-        return made + 1 + self.size / 100_000
+        return made + max(SAME_RUN, self.size / 100_000)
 
 
 @define

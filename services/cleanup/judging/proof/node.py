@@ -1,24 +1,23 @@
 """Accounts for the files in `node_modules`, as npm, pnpm or Yarn installed them.
 
 A file is compared with its package's tarball, or with pnpm's store. Where the cache has been emptied, it must
-be no later than the marker that ends an install, and must have been written along with its package.
+be unchanged since the first install ended. What an install script builds is known by its time alone.
 """
 
 import base64
 import os
 import posixpath
 import re
-from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
-from itertools import pairwise
 from typing import NamedTuple
 
 from elbowroom.protocol.paths import lineage
 from elbowroom.protocol.units import MINUTE
 from elbowroom.services.cleanup.judging.proof.archives import from_tarball
 from elbowroom.services.cleanup.judging.proof.folder import (
+    SAME_RUN,
     SAME_STEP,
     File,
     Folder,
@@ -41,6 +40,7 @@ _MARKERS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-sta
 _NAME = r"(?:@[^/]+/)?[^/.@][^/]*"
 _PACKAGE = re.compile(rf"(?:\.pnpm/[^/]+/node_modules/)?(?:{_NAME}/node_modules/)*({_NAME})")
 _SHIM = re.compile(r"(?:.*/)?\.bin/[^/]+")
+_VITE_BUNDLE = re.compile(r"(\.vite/deps(?:_ssr)?)/[^/]+\.js(?:\.map)?")
 _PNPM_SHIM = re.compile(
     r'#!/bin/sh\n(?=.*\nbasedir=).*"\$@"\n(?:fi\n|exit \$\?\n)?(?:# cmd-shim-target=[^\n]*\n)?', re.DOTALL
 )
@@ -51,21 +51,19 @@ _UNPACKING, _BUILDING = MINUTE, 15 * MINUTE
 # A file of this size may be the last that an installer is still writing.
 _SLOW_TO_WRITE = 256 * 1024
 
-# While it unpacks, a package manager writes a file at least once in this many seconds.
-_LONGEST_PAUSE = 1
-
 # A package manager takes longer than this many seconds to start, and a copy of a project does not.
 _START_UP = 0.1
 
 _NO_MARKER = "Nothing in it shows that npm, pnpm or Yarn installed it."
 _CAME_FROM_ELSEWHERE = "It was copied, restored or unpacked here, not installed here."
-_REDATED = "Its files' times have changed since the install, and the cache no longer has its packages."
+_UNDATED = "Its files' times do not show that they are unedited, and the cache no longer has its packages."
 
 
 class _Marker(NamedTuple):
     """The file that ended the last install. A workspace has one, in its top `node_modules`."""
 
     project: str
+    path: str
     file: File
     text: str
 
@@ -85,7 +83,7 @@ def _find_marker(folder: str) -> _Marker | None:
         if path := max(paths, key=os.path.getmtime, default=None):
             text = text_of(path)
             is_sound = json_object(text) or not (text.startswith("{") or path.endswith(".json"))
-            return _Marker(project, File.of(os.stat(path)), text) if is_sound else None
+            return _Marker(project, path, File.of(os.stat(path)), text) if is_sound else None
     return None
 
 
@@ -106,6 +104,9 @@ class _Install:
         self._locked = table(json_object(marker.text), "packages")
         store = re.search(r'storeDir"?: *["\']?([^"\'\n]+)', marker.text)
         self._store = store[1] if store and os.path.isdir(f"{store[1]}/files") else None
+        # npm writes its marker in place, and Yarn 1 restores every file before it makes a new one.
+        # pnpm does neither, so its marker's birth vouches for nothing.
+        self._first_install_ended = 0 if store else birth_of(marker.path)
 
     def files(self) -> Iterator[str]:
         folder, files = self._folder, self._folder.files
@@ -129,12 +130,12 @@ class _Install:
                 yield name
             elif root is None or files[name].is_link or "/.git/" in name or root in settled:
                 continue
-            elif installed_here and self._marker.file.undisturbed and root not in self._copied:
+            elif installed_here and self._times_tell(root, files[name]):
                 if self._came_with(root, name):
                     yield name
             else:
                 # Nothing is known against the file, and nothing for it.
-                folder.gaps += [_REDATED] if not folder.gaps else []
+                folder.gaps += [_UNDATED] if not folder.gaps else []
                 yield name
 
     def _originals(self) -> Iterator[str]:
@@ -184,8 +185,11 @@ class _Install:
             return True
         if _SHIM.fullmatch(name):
             return bool(_PNPM_SHIM.fullmatch(self._folder.text(name)))
+        if bundle := _VITE_BUNDLE.fullmatch(name):
+            end = self._folder.files.get(f"{bundle[1]}/_metadata.json")
+            return end is not None and not file.later_than(end)
         # pnpm writes this just after its marker.
-        return name == ".pnpm/lock.yaml" and not file.later_than(self._marker.file, slack=0.5)
+        return name == ".pnpm/lock.yaml" and not file.later_than(self._marker.file, SAME_RUN)
 
     def _is_built(self, root: str) -> bool:
         scripts = table(self._packages[root], "scripts").keys() & {"preinstall", "install", "postinstall"}
@@ -216,48 +220,26 @@ class _Install:
         is_in_cache = self._folder.target in lineage(marker.project)
         return not births or ((is_in_cache or began + _START_UP < min(births)) and max(births) <= ended)
 
-    @cached_property
-    def _copied(self) -> set[str]:
-        """The packages whose folders are dated before they were made, which no package manager does."""
-        folder = self._folder
-        dates = ((root, os.lstat(f"{folder.path}/{root}").st_mtime) for root in self._packages)
-        return {root for root, written in dates if written < folder.born(root) - SAME_STEP}
+    def _times_tell(self, root: str, file: File) -> bool:
+        """Says whether times can show who wrote a package's file. Between two installs, they cannot."""
+        made = self._folder.born(root)
+        # A folder that is dated before it was made was unpacked or restored, and not by a package manager.
+        is_copy = os.lstat(f"{self._folder.path}/{root}").st_mtime < made - SAME_STEP
+        is_between = self._first_install_ended < made and file.changed <= self._marker.file.changed
+        return self._marker.file.undisturbed and not is_copy and (self._is_built(root) or not is_between)
 
     def _came_with(self, root: str, name: str) -> bool:
-        """Says whether a file's time shows that the install of its package wrote it.
-
-        An edit that a later install's marker covers follows a pause, or is alone in its moment.
-        """
-        file = self._folder.files[name]
+        """Says whether a file's time shows that the install of its package wrote it."""
+        file, is_built = self._folder.files[name], self._is_built(root)
         if file.changed > self._marker.file.changed or (self._locked and not self._lock_entry(root)):
             return False
-        took = file.changed - self._folder.born(root)
-        if took > (_BUILDING if self._is_built(root) else _UNPACKING):
+        if file.changed > self._folder.born(root) + (_BUILDING if is_built else _UNPACKING):
             return False
         if file.changed <= self._first_install_ended:
             return True
-        is_large = file.size >= _SLOW_TO_WRITE
-        if not self._is_built(root):
-            # A command is made executable, and so changed, only after all packages are unpacked.
-            is_command = name.removeprefix(f"{root}/") in _commands_of(self._packages[root])
-            written = self._folder.born(name) if is_command else file.changed
-            if self._pause_between(self._folder.born(f"{root}/package.json"), written):
-                return False
-        return is_large or count_near(self._changes, file.changed, SAME_STEP) > 1
-
-    def _pause_between(self, one: float, other: float) -> bool:
-        return bisect_right(self._resumptions, one) != bisect_right(self._resumptions, other)
-
-    @cached_property
-    def _resumptions(self) -> list[float]:
-        """The times at which a file was made or changed after a pause."""
-        times = sorted((*self._changes, *map(self._folder.born, self._folder.files)))
-        return [later for earlier, later in pairwise(times) if later - earlier > _LONGEST_PAUSE]
-
-    @cached_property
-    def _first_install_ended(self) -> float:
-        """When npm's marker was made, since later installs write it in place. For others it is 0."""
-        return birth_of(f"{self._marker.project}/node_modules/{_MARKERS[0]}") if self._locked else 0
+        # A script writes large files, or several at once. An edit between two installs stands alone.
+        is_scripts = file.size >= _SLOW_TO_WRITE or count_near(self._changes, file.changed, SAME_STEP) > 1
+        return is_built and is_scripts
 
     @cached_property
     def _changes(self) -> list[float]:
@@ -273,11 +255,6 @@ class _Install:
                 sources[name] = posixpath.join(self._marker.project, resolved.removeprefix("file:"))
         graph = {name: tuple(names) for name, names in requires.items()}
         return partial(why_not_covered, self._project, self._marker.project, graph, sources)
-
-
-def _commands_of(manifest: Manifest) -> set[str]:
-    paths = table(manifest, "bin").values() or [manifest.get("bin")]
-    return {posixpath.normpath(path) for path in paths if isinstance(path, str)}
 
 
 def _folders_above(name: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from elbowroom.services.cleanup.judging.proof.archives import from_zip
-from elbowroom.services.cleanup.judging.proof.folder import File, Folder
+from elbowroom.services.cleanup.judging.proof.folder import SAME_RUN, File, Folder
 from elbowroom.services.cleanup.judging.proof.python_recipes import Distribution, why_not_covered
 
 _SITE = r"(?:[Ll]ib(?:64)?/(?:[^/]+/)?site-packages/)"
@@ -32,18 +32,19 @@ _OWN_EXPORT = re.compile(
 # Distributions patch these, and do not always mend their records.
 _SEED_WHEELS = ("lib*/python3*/ensurepip/_bundled/*.whl", "share/python-wheels/*.whl")
 
-# The steps of making an environment, or of installing one package, end within this many seconds.
-_SAME_RUN = 0.25
-
 
 def project_environment(folder: Folder) -> Iterator[str]:
     """Yields the files that were installed in a project's environment, whose recipe must cover them."""
-    installed = [
+    folder.recipes.append(partial(why_not_covered, posixpath.dirname(folder.path), distributions(folder)))
+    return installed_files(folder)
+
+
+def distributions(folder: Folder) -> list[Distribution]:
+    """Lists the packages that have a record among a folder's files."""
+    return [
         Distribution.of(folder.text(f"{about}/METADATA"), folder.text(f"{about}/direct_url.json"))
         for about in map(posixpath.dirname, filter(_RECORD.fullmatch, folder.files))
     ]
-    folder.recipes.append(partial(why_not_covered, posixpath.dirname(folder.path), installed))
-    return installed_files(folder)
 
 
 def installed_files(folder: Folder) -> Iterator[str]:
@@ -79,7 +80,7 @@ def _recorded(folder: Folder, record: str, site: str, made: File | None) -> Iter
         # Some wheels are patched after their hashes are taken. An installer writes the record last.
         times_tell = not has_hash or (file.links == 1 and _written_here(folder, record))
         ends = filter(None, (folder.files[record], None if has_hash else made))
-        if times_tell and not all(file.later_than(end, 0 if has_hash else _SAME_RUN) for end in ends):
+        if times_tell and not all(file.later_than(end, 0 if has_hash else SAME_RUN) for end in ends):
             yield name
 
 
@@ -104,7 +105,7 @@ def _spellings(digest: bytes) -> tuple[str, str]:
 def _when_made(folder: Folder) -> File | None:
     """Returns a typical activation script. All are written last and together, so an edit stands out."""
     scripts = (file for name, file in folder.files.items() if _ACTIVATOR.fullmatch(name))
-    in_order = sorted(scripts, key=lambda file: file.changed)
+    in_order = sorted(scripts, key=lambda file: (file.changed, file.written))
     return in_order[(len(in_order) - 1) // 2] if in_order else None
 
 
@@ -113,5 +114,5 @@ def _skeleton(folder: Folder, made: File) -> Iterator[str]:
         is_standard = any(pattern.fullmatch(name) for pattern in (_ACTIVATOR, _SKELETON, _INTERPRETER))
         if name == "bin/activate" and _OWN_EXPORT.search(folder.text(name)):
             continue
-        if is_standard and (file.is_link or not file.later_than(made, _SAME_RUN)):
+        if is_standard and (file.is_link or not file.later_than(made, SAME_RUN)):
             yield name

@@ -52,9 +52,12 @@ class Distribution(NamedTuple):
         return cls(_normal(dict(fields).get("Name", "?")), tuple(requires), origin[1] if origin else "")
 
 
-def why_not_covered(project: str, installed: Sequence[Distribution]) -> str | None:
-    """Returns a sentence that names the packages which the files in `project` would not install."""
-    texts = dict(_recipes(project))
+def why_not_covered(project: str, installed: Sequence[Distribution], more: str = "") -> str | None:
+    """Returns a sentence that names the packages which the files in `project` would not install.
+
+    `more` holds further requirements, one on each line.
+    """
+    texts = dict(_recipes(project)) | {"": more}
     everything = "\n".join(texts.values())
     from_elsewhere = {
         each.name: _can_be_fetched(each.origin, project, everything) for each in installed if each.origin

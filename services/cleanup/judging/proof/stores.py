@@ -62,7 +62,11 @@ def yarn_files(folder: Folder) -> Iterator[str]:
     """Yields the files of one package in Yarn 1's cache, which keeps its tarball among them."""
     for name in folder.files:
         if name.endswith(f"/{YARN_TARBALL}"):
-            yield from from_tarball(folder, name.removesuffix(YARN_TARBALL), f"{folder.path}/{name}")
+            package = name.removesuffix(YARN_TARBALL)
+            yield from from_tarball(folder, package, f"{folder.path}/{name}")
+            # Yarn writes the tarball only as fast as it unpacks it, so its times would look like an edit's.
+            if folder.digest(name, "sha1").hex() in folder.text(f"{package}.yarn-metadata.json"):
+                yield name
 
 
 def crate_files(folder: Folder) -> Iterator[str]:
