@@ -69,8 +69,8 @@ def _set_up(agent: Agent, *, yes: bool, only_print: bool, remove: bool) -> None:
     if plan.steps:
         click.echo(f"\nThe plan:\n{indent(plan.preview(), '  ')}\n")
     if plan.steps and not only_print:
-        if not yes and not click.confirm("Go ahead?"):
-            raise Refusal("Nothing was changed. With --print, setup shows the settings to paste.")
+        if not yes and not _agrees():
+            raise Refusal("Nothing was changed. Pass --yes to go ahead, or --print for settings to paste.")
         plan.perform()
         click.echo("Done.")
     if plan.by_hand:
@@ -80,6 +80,14 @@ def _set_up(agent: Agent, *, yes: bool, only_print: bool, remove: bool) -> None:
         click.echo("\nNothing to do.")
     if not remove and not only_print:
         click.echo(agent.reconnect)
+
+
+def _agrees() -> bool:
+    try:
+        return click.confirm("Go ahead?")
+    except click.Abort:  # As when an agent or a script runs this, with nobody to answer.
+        click.echo()
+        return False
 
 
 def _print_http_settings(home: Home) -> None:

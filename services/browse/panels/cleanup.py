@@ -126,7 +126,8 @@ class CleanupPanel(ListPanel[Offer]):
         if item.obstacle:
             return lines.paragraph(f"Not offered: {item.obstacle}", CAUTION)
         cautions = " ".join(f"Caution: {caution}" for caution in item.cautions)
-        return [*lines.paragraph(cautions, CAUTION), *lines.paragraph(" ".join(item.reasons))]
+        # A reason can end in a command, which has no full stop to part it from the next.
+        return [*lines.paragraph(cautions, CAUTION), *lines.paragraph(" · ".join(item.reasons))]
 
     def _show_wait(self, sentence: str) -> None:
         if self._review is None:

@@ -58,6 +58,7 @@ def _evidence(survey: Survey, place: Place) -> Iterator[str]:
     if any(against):
         yield f"Against removal: {' '.join(filter(None, against))}"
     if target:
+        yield f"Suggested verdict: {item.judgement.verdict}."
         yield from examiner.notes
 
 

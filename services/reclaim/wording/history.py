@@ -1,5 +1,6 @@
 """Words the earlier batches: what went and why, what was spared and why, and where each item is now."""
 
+import re
 from collections.abc import Container, Sequence
 
 from elbowroom.protocol.text import counted, first_few
@@ -18,6 +19,12 @@ _STATUSES = {
 }
 _UNFINISHED = ("begun", "interrupted", "failed")
 _COPIES_NAMED = 2
+_KINDS = {
+    "cache": "a cache or build output",
+    "leftover": "a leftover file",
+    "repository": "having no work of its own",
+}
+_LABEL = re.compile(rf"(?P<kind>{'|'.join(_KINDS)}):(?P<rule>\S+)")
 
 
 def past_batch(
@@ -59,18 +66,26 @@ def past_batch(
 
 def _line(root: str, path: str, members: list[JournalEntry], in_trash: bool) -> PastLine:
     first = members[0]
-    reason = None if first.survivors and first.reason == "duplicate" else first.reason
     return PastLine(
         path=path,
         shown=shown(root, path, len(members)),
         label=first.outcome,
-        remarks=tuple(filter(None, (reason, _copies(root, first), first.detail))),
+        remarks=tuple(filter(None, (_ground(first), _copies(root, first), first.detail))),
         stays=first.outcome in _UNFINISHED,
         count=len(members),
         bytes=sum(member.bytes for member in members),
         status="In the Trash." if in_trash and first.outcome == "trashed" else _STATUSES[first.outcome],
         ids=tuple(member.id for member in members) if in_trash else (),
     )
+
+
+def _ground(entry: JournalEntry) -> str | None:
+    """Says why an item went. The journal has a mark's reason, or the label of the rule that listed it."""
+    if entry.reason == "duplicate":
+        return None if entry.survivors else "Listed as a copy."
+    if label := _LABEL.fullmatch(entry.reason):
+        return f"Listed as {_KINDS[label['kind']]} ({label['rule'].replace('-', ' ')})."
+    return entry.reason
 
 
 def _copies(root: str, entry: JournalEntry) -> str | None:

@@ -115,6 +115,7 @@ def test_explain_gives_the_evidence_for_and_against(daemon, path, case_for, case
     reply = daemon.call("explain", path=path)
     for heading, case in (("For removal", case_for), ("Against removal", case_against)):
         assert case in line_with(reply, heading) if case else heading not in reply
+    assert ("Suggested verdict: safe." in reply) == (case_against is None)
 
 
 @pytest.mark.parametrize("file", PROTECTED)

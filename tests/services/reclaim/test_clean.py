@@ -72,9 +72,10 @@ def test_picks_go_to_the_trash_whole_and_the_tree_and_the_journal_follow(daemon)
     assert "active/" not in found
     assert "cache:trash" in found
     daemon.restart(signal.SIGKILL)
-    heading, first, _ = elbowroom("clean", "--log").stdout.splitlines()
+    heading, first, second = elbowroom("clean", "--log").stdout.splitlines()
     assert "batch 1: 2 items (6.0" in heading
     assert first.endswith(f"trashed   4.00 MiB  {Path.home()}/Downloads/old.iso  It can be downloaded again.")
+    assert second.endswith("node_modules  Listed as a cache or build output (node_modules).")
 
 
 def test_a_goal_is_picked_trashed_restored_and_emptied(daemon):

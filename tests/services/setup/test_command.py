@@ -44,6 +44,7 @@ def write_cli(script, name="claude"):
 def test_without_a_yes_the_plan_is_shown_and_nothing_is_written(words, answer, status):
     result = setup(*words, answer=answer)
     assert result.exit_code == status
+    assert status == 0 or "Pass --yes" in f"{result.output} {result.exception}"
     assert f"Write {installed_skill()}/SKILL.md" in result.stdout
     assert list(Path.home().iterdir()) == []
 

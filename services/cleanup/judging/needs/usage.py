@@ -29,8 +29,8 @@ class Usage:
         uses = [Use(_usual_spelling(path), how, program, pid) for path, how, program, pid in uses]
         caveat = None
         if reader.unseen or hides_processes():
-            which = f"{len(reader.unseen):,} of the processes" if reader.unseen else "Processes"
-            caveat = f"{which} (other users', or protected) could not be seen, nor what they have in use."
+            which = counted(len(reader.unseen), "process", "processes") if reader.unseen else "some processes"
+            caveat = f"The open files of {which} (other users', or protected) could not be seen."
         return cls(sorted(uses, key=_key), caveat)
 
     def of(self, path: str) -> str | None:
