@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 from attrs import frozen
 
-from elbowroom.protocol.messages import Request, ViewEvent
+from elbowroom.protocol.messages import Event, Request, ViewEvent
 from elbowroom.protocol.messages.verdicts import Author, Verdict
 
 Reply = TypeVar("Reply")
@@ -159,6 +159,11 @@ class TabsChanged(ViewEvent):
     """This event says that the tabs, or their marks, have changed."""
 
     name = "tabs-changed"
+
+
+@frozen
+class ClipsStopped(Event):
+    """This event says that the user has stopped the clipping of a selection."""
 
 
 @frozen

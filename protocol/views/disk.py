@@ -104,6 +104,21 @@ class ChartArguments(PathArguments):
 class Chart:
     path: str
     top: Tile
+    identity: str
+    """What `find_folder` needs in order to follow this folder through a rename."""
+
+
+@frozen
+class FindFolderArguments:
+    path: str = argument("Absolute, as a reply gave it. Backslashes in it are not escapes.")
+    identity: str = argument("As `chart` or `find_folder` gave it for that path.", "")
+
+
+@frozen
+class FoundFolder:
+    path: str
+    """The folder itself, under its new name if it was renamed. If it has gone, the nearest above it."""
+    identity: str
 
 
 @frozen
@@ -307,6 +322,7 @@ RESCAN = View("rescan", PathArguments, Nothing)
 STOP_SCAN = View("stop_scan", Nothing, Nothing)
 VOLUME_ACCOUNTS = View("volume_accounts", Nothing, VolumeAccounts)
 CHART = View("chart", ChartArguments, Chart)
+FIND_FOLDER = View("find_folder", FindFolderArguments, FoundFolder)
 GROWTH = View("growth", GrowthArguments, Growth)
 DESCRIBE = View("describe", PathArguments, PathRow)
 OUTLINE = View("outline", OutlineArguments, Outline)

@@ -150,6 +150,8 @@ class TabsClipped:
     text: str
     problems: list[ClipProblem]
     """The tabs that were not saved whole, or not closed."""
+    stopped: bool
+    """Whether `stop_clips` ended it. Then no tab was closed."""
 
 
 @frozen
@@ -196,6 +198,7 @@ MARK_TABS = View("mark_tabs", MarkTabsArguments, Text)
 CLOSE_TABS = View("close_tabs", CloseTabsArguments, TabsClosed)
 CLIP_TAB = View("clip_tab", ClipTabArguments, TabClipped)
 CLIP_TABS = View("clip_tabs", ClipTabsArguments, TabsClipped)
+STOP_CLIPS = View("stop_clips", Nothing, Nothing)
 VAULTS = View("vaults", Nothing, VaultChoice)
 CHOOSE_VAULT = View("choose_vault", ChooseVaultArguments, VaultChoice)
 CLOSED_BATCHES = View("closed_batches", ClosedBatchesArguments, ClosedBatches)

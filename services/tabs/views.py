@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 
 import anyio
 
@@ -83,11 +84,10 @@ async def clip_tab(arguments: views.ClipTabArguments, call: Call) -> views.TabCl
 
 @answers(views.CLIP_TABS)
 async def clip_tabs(arguments: views.ClipTabsArguments, call: Call) -> views.TabsClipped:
-    """Saves several tabs as notes, with progress."""
+    """Saves several tabs as notes, with progress, until `stop_clips`."""
     ids = list(dict.fromkeys(arguments.ids))
     if not 0 < len(ids) <= MAX_CLIPS:
         raise Refusal(f"Choose from 1 to {MAX_CLIPS} tabs to clip at once, not {len(ids):,}.")
-    snapshot = await call.mesh.ask(tabs.GetTabSnapshot(asker="user"))
     clips: dict[int, tabs.Clip] = {}
     causes: dict[int, str] = {}
 
@@ -99,20 +99,38 @@ async def clip_tabs(arguments: views.ClipTabsArguments, call: Call) -> views.Tab
                 causes[tab_id] = str(refusal)
             await call.progress(done := len(clips) + len(causes), f"Clipped {done} of {len(ids)}…")
 
-    async with anyio.create_task_group() as tasks:
-        queue = iter(ids)
-        for _ in range(LOADS_AT_ONCE):
-            tasks.start_soon(clip_from, queue)
+    with call.mesh.subscribe(tabs.ClipsStopped, capacity=1) as stops:
+
+        def is_stopped() -> bool:
+            return stops.statistics().current_buffer_used > 0
+
+        snapshot = await call.mesh.ask(tabs.GetTabSnapshot(asker="user"))
+        queue = takewhile(lambda _: not is_stopped(), ids)
+        async with anyio.create_task_group() as tasks:
+            for _ in range(LOADS_AT_ONCE):
+                tasks.start_soon(clip_from, queue)
+        stopped = is_stopped()
+    tried = len(clips) + len(causes)
     causes |= {tab_id: describe_clip(clip) for tab_id, clip in clips.items() if clip.shortfall}
     closed = None
-    if arguments.close and (whole := tuple(tab_id for tab_id in ids if tab_id not in causes)):
+    if arguments.close and not stopped and (whole := tuple(tab_id for tab_id in ids if tab_id not in causes)):
         closed = await _close_clipped(whole, call)
         causes |= {tab_id: f"Saved, but not closed: {cause}." for tab_id, cause in closed.left_open.items()}
     titles = {tab.id: shown_title(tab.title, tab.url, "user") for tab in snapshot.tabs if tab.id in causes}
     problems = [
         views.ClipProblem(one, titles.get(one, f"Tab {one}"), causes[one]) for one in ids if one in causes
     ]
-    return views.TabsClipped(wording.clips_report(clips.values(), len(ids), closed), problems)
+    text = wording.clips_report(clips.values(), tried, closed)
+    if stopped:
+        text = f"Stopped after {tried:,} of {counted(len(ids), 'tab')}, and closed none. {text}"
+    return views.TabsClipped(text, problems, stopped)
+
+
+@answers(views.STOP_CLIPS)
+async def stop_clips(arguments: Nothing, call: Call) -> Nothing:
+    """Ends every `clip_tabs` once the tabs that it has begun are saved."""
+    call.mesh.publish(tabs.ClipsStopped())
+    return Nothing()
 
 
 async def _close_clipped(ids: tuple[int, ...], call: Call) -> tabs.CloseResult:
@@ -172,6 +190,7 @@ TAB_VIEWS: Answers = [
     close_tabs,
     clip_tab,
     clip_tabs,
+    stop_clips,
     vaults,
     choose_vault,
     closed_batches,

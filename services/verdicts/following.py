@@ -14,7 +14,7 @@ from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.paths import lineage
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.tables import Column
-from elbowroom.services.verdicts.identity import Identity, identity_of
+from elbowroom.services.host.identity import Identity, identity_of
 from elbowroom.services.verdicts.locating import MarkLocator
 from elbowroom.services.verdicts.skipped import skipped_paths
 from elbowroom.services.verdicts.store import StoredMark

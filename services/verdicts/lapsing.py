@@ -11,7 +11,7 @@ from attrs import evolve
 
 from elbowroom.protocol.messages.disk import Scan
 from elbowroom.protocol.tree.measured import Place
-from elbowroom.services.verdicts.identity import identity_of
+from elbowroom.services.host.identity import identity_of
 from elbowroom.services.verdicts.skipped import skipped_paths
 from elbowroom.services.verdicts.stamps import Stamp, stamp_of
 from elbowroom.services.verdicts.store import Key, StoredMark

@@ -11,7 +11,7 @@ from typing import Any
 from attrs import frozen
 
 from elbowroom.protocol.messages.verdicts import Mark
-from elbowroom.services.verdicts.identity import Identity
+from elbowroom.services.host.identity import Identity
 from elbowroom.services.verdicts.stamps import Stamp
 
 MIGRATIONS = (

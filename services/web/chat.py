@@ -15,7 +15,7 @@ from elbowroom.protocol.views import Nothing
 from elbowroom.protocol.views.marks import MARKS, NO_MARKS, Marks
 from elbowroom.protocol.views.screen import VERSIONS, Versions
 from elbowroom.services.disk.tools import overview
-from elbowroom.services.disk.views.requests import chart, describe, scan
+from elbowroom.services.disk.views.requests import chart, describe, find_folder, scan
 from elbowroom.services.runtime.compute import compute
 from elbowroom.services.toolkit.app import App
 from elbowroom.services.toolkit.scans import root_of
@@ -49,7 +49,7 @@ async def _digest(request: ViewRequest[Any], call: Call) -> str:
 
 
 # A host cannot prove that a person clicked, so only requests that change nothing belong here.
-_REQUESTS = {request.view.name: request for request in (versions, scan, chart, describe, marks)}
+_REQUESTS = {request.view.name: request for request in (versions, scan, chart, find_folder, describe, marks)}
 
 
 @frozen

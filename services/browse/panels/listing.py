@@ -24,6 +24,7 @@ class FolderListing(PlacesPanel):
         """This is the folder whose rows are shown."""
         self._wanted: str | None = None
         """This is the folder to load. None is the top one."""
+        self._found: disk.FoundFolder | None = None
         self._select: str | None = None
         self._rewind = False
         """Whether the next rows put the cursor at the top."""
@@ -95,17 +96,17 @@ class FolderListing(PlacesPanel):
         self._select = None
 
     async def _nearest_folder(self) -> disk.PathRow:
-        """Describes the wanted folder, or the nearest above it if that has gone."""
+        """Describes the wanted folder, under its new name if it has one, or else the nearest above it."""
         path, top = self._wanted or self.session.top, self.session.top
         while len(path) > len(top):
+            identity = self._found.identity if self._found and self._found.path == path else ""
             try:
-                if (found := await self.session.ask(disk.DESCRIBE(path=exactly(path)))).kind == "folder":
-                    return found
+                self._found = await self.session.ask(disk.FIND_FOLDER(path=path, identity=identity))
+                return await self.session.ask(disk.DESCRIBE(path=exactly(self._found.path)))
             except Disconnected:
                 raise
-            except Refusal:
-                pass
-            path = posixpath.dirname(path)
+            except Refusal:  # It has gone between the two requests.
+                path = posixpath.dirname(path)
         return await self.session.ask(disk.DESCRIBE())
 
     def _arrange(self) -> None:

@@ -11,6 +11,7 @@ from elbowroom.protocol.messages.disk import GetProgress, GetScan, Rescan, Scan,
 from elbowroom.protocol.messages.history import Baseline, BaselineLookup, GetBaseline
 from elbowroom.protocol.messages.verdicts import GetMarks
 from elbowroom.protocol.places import resolve
+from elbowroom.protocol.text import escape
 from elbowroom.protocol.tree.measured import Place, Tree
 from elbowroom.protocol.views import Nothing, PathArguments, Reply, Text
 from elbowroom.protocol.views import disk as views
@@ -21,6 +22,7 @@ from elbowroom.services.disk.history.changes import Comparison
 from elbowroom.services.disk.history.tools import parse_since, too_recent
 from elbowroom.services.disk.search import Search, matching
 from elbowroom.services.disk.views import outline as listing
+from elbowroom.services.disk.views import renames
 from elbowroom.services.disk.views.changed_places import changed_places, one_sided_notes
 from elbowroom.services.disk.views.growth import growth_of_rows, growth_of_tiles
 from elbowroom.services.disk.views.summary import summary
@@ -66,12 +68,20 @@ async def stop_scan(arguments: Nothing, call: Call) -> Nothing:
 
 @answers(views.CHART)
 async def chart(arguments: views.ChartArguments, call: Call) -> views.Chart:
-    limit = min(arguments.tiles, MAX_TILES)
-    return await _about(
-        call,
-        arguments.path,
-        lambda scan, place: views.Chart(scan.tree.path(place.folder), tiles(scan.tree, place.folder, limit)),
-    )
+    def answer(scan: Scan, place: Place) -> views.Chart:
+        path, top = (
+            scan.tree.path(place.folder),
+            tiles(scan.tree, place.folder, min(arguments.tiles, MAX_TILES)),
+        )
+        return views.Chart(path, top, renames.identity_text(scan, path))
+
+    return await _about(call, arguments.path, answer)
+
+
+@answers(views.FIND_FOLDER)
+async def find_folder(arguments: views.FindFolderArguments, call: Call) -> views.FoundFolder:
+    scan = await scan_so_far(call, [escape(arguments.path)], judged=False)
+    return await compute(renames.find_folder, scan, arguments.path, arguments.identity)
 
 
 @answers(views.GROWTH)
@@ -216,6 +226,7 @@ MAP_VIEWS: Answers = [
     stop_scan,
     volume_accounts,
     chart,
+    find_folder,
     growth,
     describe,
     outline,

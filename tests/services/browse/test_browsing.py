@@ -99,12 +99,20 @@ async def test_a_changing_tree_keeps_the_folder_the_cursor_and_the_ticks(home, d
         assert terminal.selected.startswith(" [x]")
 
 
+async def test_the_open_folder_is_followed_when_a_folder_above_it_is_renamed(home, root):
+    async with browsing(home, root, size=(130, 30)) as terminal:
+        await terminal.press("l", "l")
+        await terminal.sees(">trip.mp4")
+        os.rename(root / "videos", root / "films")
+        await terminal.sees("films/2024", ">trip.mp4")
+
+
 async def test_a_folder_that_goes_while_it_is_open_is_left_without_complaint(home, root):
     async with browsing(home, root, size=(130, 30)) as terminal:
         await terminal.press("l", "l", "w")
         await terminal.sees(">trip.mp4", "Since the scan before")
-        os.rename(root / "videos/2024", root / "videos/2025")
-        await terminal.sees(">2025/", "Since the scan before: 0 B here")
+        os.rename(root / "videos/2024", root / "2025")
+        await terminal.until(lambda: terminal.lines[0].split()[0].endswith("videos"))
         assert "has no" not in terminal.text
 
 

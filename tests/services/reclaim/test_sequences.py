@@ -19,7 +19,7 @@ from attrs import define
 
 from elbowroom.protocol.wire import Hello
 from elbowroom.services.client.link import connect
-from elbowroom.services.verdicts.identity import identity_of
+from elbowroom.services.host.identity import identity_of
 from tests.support.daemon import GIVE_UP
 from tests.support.disk_model import GROUPS, PROJECTS, Disk, Editor, contents, holds
 from tests.support.view import View

@@ -2,12 +2,14 @@
 
 import json
 import re
+import threading
 
 import pytest
 from playwright.sync_api import expect
 
 from elbowroom.services.serving.loopback import remembered_loopback
 from tests.support.backlog import ids
+from tests.support.daemon import GIVE_UP
 from tests.support.fake_browser import FakeBrowser, linked, open_link, say_hello
 from tests.support.fixtures import daemon_fixture, home_fixture
 
@@ -251,6 +253,29 @@ def test_clipping_a_selection_wakes_it_and_closes_only_what_was_saved_whole(home
     expect(bar.get_by_role("listitem")).to_contain_text(["pinned", "still loading", "error 503"])
     home.config_file.unlink()
     assert browser.urls == before[1:5] + before[7:]
+
+
+def test_a_stopped_clip_begins_no_more_tabs_and_closes_none(home, browser, page, tmp_path):
+    home.config_file.write_text(f"[tabs]\nvault = {json.dumps(str(tmp_path))}")
+    before, read, reading, stopped = browser.urls, browser.read, threading.Event(), threading.Event()
+
+    def read_once_stopped(key, **_):
+        reading.set()
+        stopped.wait(GIVE_UP)
+        return read(key)
+
+    browser.read = read_once_stopped
+    page.get_by_role("article", name="news.test").get_by_label("Select all").check()
+    bar = page.locator(".clip-bar")
+    click(bar, "Clip and close")
+    assert reading.wait(GIVE_UP)
+    click(bar, "Stop")
+    expect(bar.get_by_role("button", name="Stop")).to_be_disabled()
+    stopped.set()
+    expect(bar).to_contain_text("Stopped after 4 of 7 tabs, and closed none. Saved 4 notes")
+    expect(bar).to_contain_text("7 tabs selected")
+    home.config_file.unlink()
+    assert browser.urls == before
 
 
 def test_a_row_goes_to_its_tab_and_asks_before_closing_one_in_use(browser, page):

@@ -21,10 +21,10 @@ from elbowroom.protocol.messages.verdicts import (
     SetMarks,
 )
 from elbowroom.services.cleanup.judging.examiner import Examiner
+from elbowroom.services.host.identity import identity_of
 from elbowroom.services.storage.files import open_database
 from elbowroom.services.verdicts import store
 from elbowroom.services.verdicts.actor import Verdicts
-from elbowroom.services.verdicts.identity import identity_of
 from tests.support.clutter import at_home, mark, node_project, plant, scan
 from tests.support.mesh import running
 

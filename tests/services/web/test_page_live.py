@@ -25,7 +25,9 @@ def test_the_map_follows_the_disk_and_keeps_its_zoom_and_selection(open_map, roo
     shown.lists("notes.txt", within="Search results")
     assert shown.look()["digest"] != before
 
-    shutil.rmtree(root / "films")
+    (root / "films").rename(root / "videos")
+    shown.shows(root / "videos")
+    shutil.rmtree(root / "videos")
     shown.shows(root)
     shown.lists("notes", within="Search results")
 

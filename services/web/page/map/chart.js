@@ -66,6 +66,8 @@ let top;
 let layout;
 /** @type {Shape | undefined} */
 let hovered;
+/** @type {View.Chart | undefined} The latest reply whose folder can be followed. */
+let charted;
 let tilesFetched = 0;
 /** @type {Map<string, Promise<View.Chart>>} Chart replies, least recently used first. */
 const cache = new Map();
@@ -86,10 +88,23 @@ async function load() {
   });
   if (reply) {
     const fresh = assignPaths(reply.top, reply.path);
+    charted = reply.identity ? reply : charted;
     await chosenColouring().load?.(fresh, tilesFetched);
     show(fresh);
   } else if (zoom && zoom === state.zoom) {
-    zoomTo(parentOf(zoom), "replaceState"); // The folder has gone from the tree.
+    await follow(zoom);
+  }
+}
+
+/**
+ * Zooms to a folder's new name once it has left the tree or, if it has none, to the nearest folder above it.
+ * @param {string} zoom
+ */
+async function follow(zoom) {
+  const identity = charted?.path === zoom ? charted.identity : "";
+  const { path } = await ask("find_folder", { path: zoom, identity });
+  if (zoom === state.zoom) {
+    zoomTo(path === zoom ? parentOf(zoom) : path, "replaceState");
   }
 }
 

@@ -5,7 +5,7 @@ declare namespace View {
   type BatchStatus = { running: string | null; stopping: boolean; statement: Statement | null };
   type Change = { kind: "folder" | "file" | "folders" | "files"; path: string; bytes: number; was: number | null; types?: Array<TypeChange> };
   type ChangedPlace = { kind: "folder" | "file"; path: string; bytes: number; change: string; nearest: string; detail?: string };
-  type Chart = { path: string; top: Tile };
+  type Chart = { path: string; top: Tile; identity: string };
   type Cleared = { cleared: number };
   type ClipProblem = { id: number; title: string; cause: string };
   type CloseQuestion = { question: string; consequences: Array<string>; action: string };
@@ -15,6 +15,7 @@ declare namespace View {
   type DuplicateSearch = { complete: boolean; sets: number; wasted: number; notes: Array<string> };
   type FileType = { extension: string; type: string; bytes: number; files: number };
   type FileTypes = { rows: Array<FileType>; more: Remainder; lower_bound: boolean };
+  type FoundFolder = { path: string; identity: string };
   type FreeSpace = { volume: string; before: number; after: number };
   type Growth = { from: number | null; to: number; net: number | null; changed: Array<Change>; troubles: Array<string>; scans: Array<number>; places?: Array<ChangedPlace> };
   type History = { batches: Array<PastBatch>; more: boolean };
@@ -55,7 +56,7 @@ declare namespace View {
   type TabMark = { verdict: "safe" | "review" | "keep"; reason: string; author: "agent" | "user" };
   type TabRow = { id: number; browser: string; title: string; url: string; last_active: number | null; flags: Array<string>; hidden_site: string | null; group: string | null; mark: TabMark | null; extra: boolean; closing: CloseQuestion | null };
   type TabSection = { key: string; name: string; count: number; verdicts: Record<string, number>; ids: Array<number>; closable: Array<number>; spared: Record<string, number>; closing: CloseQuestion | null; rows: Array<TabRow> };
-  type TabsClipped = { text: string; problems: Array<ClipProblem> };
+  type TabsClipped = { text: string; problems: Array<ClipProblem>; stopped: boolean };
   type TabsClosed = { batch: number | null; closed: number; left_open: Record<string, number>; text: string };
   type TabsReopened = { batch: ClosedBatch; finished: boolean; problems: Record<string, number>; uncontained: number; text: string };
   type Text = { text: string };
@@ -97,6 +98,7 @@ declare namespace View {
     stop_scan: { arguments: Record<string, never>; reply: Nothing };
     volume_accounts: { arguments: Record<string, never>; reply: VolumeAccounts };
     chart: { arguments: { path?: string | null; tiles?: number }; reply: Chart };
+    find_folder: { arguments: { path: string; identity?: string }; reply: FoundFolder };
     growth: { arguments: { path?: string | null; tiles?: number; since?: string | null; scan?: number | null; rows?: boolean; places?: number }; reply: Growth };
     describe: { arguments: { path?: string | null }; reply: PathRow };
     outline: { arguments: { path?: string | null; order?: "size" | "name" | "files" | "age" | "apparent"; reverse?: boolean; limit?: number; marked_only?: boolean; reveal?: string | null }; reply: Outline };
@@ -115,6 +117,7 @@ declare namespace View {
     close_tabs: { arguments: { ids: Array<number>; only_safe?: boolean; only_copies?: boolean; spare_kept?: boolean; force?: boolean }; reply: TabsClosed };
     clip_tab: { arguments: { id: number; again?: boolean }; reply: TabClipped };
     clip_tabs: { arguments: { ids: Array<number>; close?: boolean }; reply: TabsClipped };
+    stop_clips: { arguments: Record<string, never>; reply: Nothing };
     vaults: { arguments: Record<string, never>; reply: VaultChoice };
     choose_vault: { arguments: { vault: string }; reply: VaultChoice };
     closed_batches: { arguments: { expanded?: Array<number> }; reply: ClosedBatches };

@@ -41,10 +41,11 @@ async function saveOne(id) {
 async function clipSelected(close) {
   try {
     if (await ensureVault()) {
-      const showProgress = (/** @type {string} */ progress) => updateView({ progress });
+      const showProgress = (/** @type {string} */ sentence) => updateView({ progress: sentence });
+      stopButton.disabled = false;
       updateView({ progress: "Clipping…", clipped: null });
       const clipped = await ask("clip_tabs", { ids: selectedIds(), close }, showProgress);
-      updateView({ clipped, selected: new Set() });
+      updateView({ clipped, selected: clipped.stopped ? view.selected : new Set() });
     }
   } catch (error) {
     complain(/** @type {Error} */ (error));
@@ -76,17 +77,29 @@ function drawReport({ text, problems }) {
   return [element("header", {}, element("strong", {}, text), dismiss), element("ul", {}, ...lines)];
 }
 
+const stopHint = "Finishes the tabs that it has begun, and closes none.";
+const stopButton = button("Stop", stopHint, stopClipping, { id: "stop-clips" });
+const progressText = element("strong");
+// It is kept across redraws, so that a press on Stop is not lost to one.
+const progress = element("header", {}, progressText, stopButton);
+
+async function stopClipping() {
+  await ask("stop_clips").catch(complain);
+  stopButton.disabled = true;
+}
+
 /** The bar that offers to clip the selected tabs, and then shows the progress and the outcome. */
 export const clipBar = element("div", { class: "clip-bar", role: "status" });
 
 function draw() {
   const { length: count } = selectedIds();
-  if (view.progress) {
-    fill(clipBar, element("header", {}, element("strong", {}, view.progress)));
-  } else if (count > 0) {
-    fill(clipBar, drawSelection(count));
-  } else {
-    fill(clipBar, ...(view.clipped ? drawReport(view.clipped) : []));
+  progressText.textContent = view.progress;
+  if (!view.progress) {
+    const { clipped } = view;
+    const report = clipped && (count === 0 || clipped.stopped) ? drawReport(clipped) : [];
+    fill(clipBar, ...report, count > 0 && drawSelection(count));
+  } else if (!clipBar.contains(progress)) {
+    fill(clipBar, progress);
   }
 }
 
