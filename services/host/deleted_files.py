@@ -13,9 +13,10 @@ from typing import NamedTuple
 from elbowroom.protocol.tree.terms import allocated_bytes
 
 _SUFFIX = " (deleted)"
+_IN_MEMORY = "/memfd:"  # A browser holds thousands of these, which are on no volume.
 _MOUNT_ID = re.compile(rb"^mnt_id:\s*(\d+)", re.MULTILINE)
 _MOUNT_DEVICE = re.compile(rb"^(\d+) \d+ (\S+)", re.MULTILINE)
-_MAPPING = re.compile(rb"(\w+)-(\w+) \S+ \S+ (\w+):(\w+) ")
+_MAPPING = re.compile(rb"(\w+)-(\w+) \S+ \S+( \w+:\w+ )")
 _LONGEST_NAME = 15
 
 
@@ -77,7 +78,8 @@ def _open_links(pid: int, device: str) -> Iterator[str]:
     for descriptor in os.listdir(f"/proc/{pid}/fd"):
         link = f"/proc/{pid}/fd/{descriptor}"
         with suppress(FileNotFoundError):
-            if os.readlink(link).endswith(_SUFFIX):
+            target = os.readlink(link)
+            if target.endswith(_SUFFIX) and not target.startswith(_IN_MEMORY):
                 # A service or a container has mount ids of its own.
                 devices = devices or dict(_MOUNT_DEVICE.findall(_read(pid, "mountinfo")))
                 mount = _MOUNT_ID.search(_read(pid, f"fdinfo/{descriptor}"))
@@ -86,13 +88,13 @@ def _open_links(pid: int, device: str) -> Iterator[str]:
 
 
 def _mapped_links(pid: int, device: str) -> Iterator[str]:
-    # A browser has thousands of mappings, so the pattern sees only the lines that a plain search finds.
+    major, minor = map(int, device.split(":"))
+    on_device = b" %02x:%02x " % (major, minor)
+    # A browser has thousands of mappings, so only the lines that a plain search finds are looked at.
     for before in _read(pid, "maps").split(f"{_SUFFIX}\n".encode())[:-1]:
-        mapping = _MAPPING.match(before, before.rfind(b"\n") + 1)
-        assert mapping, "the kernel escapes a line break in a path"
-        start, end, major, minor = (int(number, 16) for number in mapping.groups())
-        if f"{major}:{minor}" == device:
-            yield f"/proc/{pid}/map_files/{start:x}-{end:x}"
+        line = before[before.rfind(b"\n") + 1 :]
+        if on_device in line and (mapping := _MAPPING.match(line)) and mapping[3] == on_device:
+            yield f"/proc/{pid}/map_files/{int(mapping[1], 16):x}-{int(mapping[2], 16):x}"
 
 
 def _read(pid: int, name: str) -> bytes:

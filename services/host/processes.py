@@ -158,4 +158,5 @@ def _mapped_files(process: psutil.Process) -> list[str]:
         return []
     # psutil reads `smaps`, for which the kernel visits every page.
     with open(f"/proc/{process.pid}/maps", "rb") as table:
-        return sorted(map(os.fsdecode, set(_MAPPED_FILE.findall(table.read()))))
+        paths = dict.fromkeys(_MAPPED_FILE.findall(table.read()))
+    return os.fsdecode(b"\n".join(paths)).split("\n")  # The kernel escapes a line break in a path.

@@ -25,8 +25,11 @@ class Usage:
         """Looks at every process afresh. Blocking."""
         reader = ProcessReader()
         # Sockets and pipes have no path, and a file that is already deleted cannot be lost.
-        uses = [use for use in reader.uses() if use.path[:1] == "/" and not use.path.endswith(" (deleted)")]
-        uses = [Use(_usual_spelling(path), how, program, pid) for path, how, program, pid in uses]
+        uses = [
+            use._replace(path=_usual_spelling(use.path)) if use.path.startswith(MACOS_DATA_VOLUME) else use
+            for use in reader.uses()
+            if use.path[:1] == "/" and not use.path.endswith(" (deleted)")
+        ]
         caveat = None
         if reader.unseen or hides_processes():
             which = counted(len(reader.unseen), "process", "processes") if reader.unseen else "some processes"
