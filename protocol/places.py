@@ -63,9 +63,7 @@ def nearest_folder(scan: Scan, given: str | None) -> int:
         with suppress(Refusal, UnicodeEncodeError):
             place: Place | None = Place(0)
             for name in _names_below_root(scan, spelling):
-                place = place and (
-                    scan.tree.child(place.folder, name) or _only_lookalike(scan.tree, place.folder, name)
-                )
+                place = place and _child(scan.tree, place.folder, name)
                 if place is None or place.file is not None:
                     break
                 folder = max(folder, place.folder)
@@ -110,23 +108,19 @@ def _spells_root(scan: Scan, typed_names: list[str], root_names: list[str]) -> b
 def _descend(tree: Tree, names: list[str]) -> Place:
     place = Place(0)
     for name in names:
-        found = None
-        if place.file is None:
-            found = tree.child(place.folder, name) or _only_lookalike(tree, place.folder, name)
+        found = _child(tree, place.folder, name) if place.file is None else None
         if found is None:
             raise Refusal(f"path: {_why_missing(tree, place, name)}")
         place = found
     return place
 
 
-def _only_lookalike(tree: Tree, folder: int, name: str) -> Place | None:
-    """Finds a child by its name's other Unicode form, but not by another case.
+def _child(tree: Tree, folder: int, name: str) -> Place | None:
+    """Finds a child by its name in any Unicode form, but not in another case.
 
     macOS stores "é" as two characters, and nobody types it so.
     """
-    if name.isascii():
-        return None
-    spellings = (unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name))
+    spellings = dict.fromkeys((name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)))
     return next(filter(None, (tree.child(folder, spelling) for spelling in spellings)), None)
 
 

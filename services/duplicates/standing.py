@@ -17,7 +17,8 @@ from elbowroom.services.cleanup.finding.findings import ProtectedPath
 from elbowroom.services.cleanup.finding.inspection import findings_of
 from elbowroom.services.cleanup.judging.needs.dependence import Dependence
 from elbowroom.services.cleanup.judging.needs.links import links_into
-from elbowroom.services.host.git import GitError, ask_git
+from elbowroom.services.host.git import ask_git
+from elbowroom.services.host.programs import ProgramError
 
 # The Trash folders of Linux, macOS, Windows, Synology and QNAP, on any drive and of any user.
 TRASH_NAME = r"\.[Tt]rash(?:es|-\d+)?|\$RECYCLE\.BIN|\$Recycle\.Bin|RECYCLER|#recycle|@Recycle"
@@ -155,6 +156,6 @@ def _tracked_paths(repository: str) -> list[str] | None:
     """Lists a repository's files, each with a slash added. Case is ignored, as some disks ignore it."""
     try:
         listing = ask_git(repository, "ls-files", "-z", search_above=False)
-    except GitError:
+    except ProgramError:
         return None
     return sorted(f"{path}/" for path in fold(listing).split("\0")[:-1])

@@ -3,10 +3,16 @@
 import os
 import re
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
-from elbowroom.protocol.text import clip, escape
+from elbowroom.protocol.requester import current_requester, work_for
 from elbowroom.services.host.environment import environment
+from elbowroom.services.host.programs import ProgramError, ProgramFailedError, run_program
+
+Question = TypeVar("Question")
+Answer = TypeVar("Answer")
 
 # A repository's config can name programs. These outrank it, and cover all that our commands consult.
 _OVERRIDES = (
@@ -25,24 +31,11 @@ _INHERITED = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 
 _TIMEOUT = 60
 
+# Each run of git is brief, and partly waits for the disk.
+_GITS_AT_ONCE = 8
+
 # Git has no other way to say this, and says it in English only in the C locale.
 _UNOPENED = re.compile(r"^warning: could not open directory '(.*/)': ", re.MULTILINE)
-
-
-class GitError(Exception):
-    """Git gave no answer. The message is a clause that says why."""
-
-
-class GitAbsentError(GitError):
-    """No git is installed."""
-
-
-class GitFailedError(GitError):
-    """Git could not start, or ended with an error."""
-
-
-class GitTimeoutError(GitError):
-    """Git was stopped for taking too long."""
 
 
 def ask_git(
@@ -52,7 +45,7 @@ def ask_git(
     settings: Mapping[str, str] | None = None,
     given: str = "",
 ) -> str:
-    """Returns git's output, or raises `GitError`.
+    """Returns git's output, or raises `ProgramError`.
 
     Without `search_above`, the repository must be `root` itself. `settings` outrank git's configuration.
     Git reads `given` as its input.
@@ -69,6 +62,12 @@ def list_with_git(root: str, *options: str) -> tuple[list[str], list[str]]:
     return os.fsdecode(done.stdout).split("\0")[:-1], unopened
 
 
+def ask_at_once(ask: Callable[[Question], Answer], questions: Iterable[Question]) -> list[Answer]:
+    """Maps a function that runs git over some questions, in threads that work for the current client."""
+    with ThreadPoolExecutor(_GITS_AT_ONCE, initializer=work_for, initargs=(current_requester(),)) as pool:
+        return list(pool.map(ask, questions))
+
+
 def _run_git(
     root: str, words: Sequence[str], search_above: bool, settings: Mapping[str, str] | None, given: str = ""
 ) -> subprocess.CompletedProcess[bytes]:
@@ -83,22 +82,12 @@ def _run_git(
     for number, (key, value) in enumerate((settings or {}).items()):
         configured |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     overrides = [word for override in _OVERRIDES for word in ("-c", override)]
+    variables = inherited | _ENVIRONMENT | ceiling | configured | {"LC_ALL": "C"}
     try:
-        done = subprocess.run(
-            ["git", "--no-pager", "-C", root, *overrides, *words],
-            cwd="/",  # With `.` on PATH, a file named git in the project would otherwise be run.
-            env=inherited | _ENVIRONMENT | ceiling | configured | {"LC_ALL": "C"},
-            input=os.fsencode(given),
-            capture_output=True,
-            timeout=_TIMEOUT,
+        return run_program(
+            ["git", "--no-pager", "-C", root, *overrides, *words], variables, _TIMEOUT, given=given
         )
-    except FileNotFoundError:
-        raise GitAbsentError("git is not installed") from None
-    except subprocess.TimeoutExpired:
-        raise GitTimeoutError(f"git did not answer in {_TIMEOUT} seconds") from None
-    except OSError as error:
-        raise GitFailedError(f"git could not start ({error.strerror})") from None
-    if done.returncode:
-        complaint = os.fsdecode(done.stderr).partition("\n")[0] or f"status {done.returncode}"
-        raise GitFailedError(f"git failed ({clip(escape(complaint), 120)})")
-    return done
+    except ProgramFailedError as error:
+        if isinstance(error.__cause__, FileNotFoundError):
+            raise ProgramError("git is not installed") from None
+        raise

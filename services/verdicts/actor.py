@@ -30,7 +30,7 @@ from elbowroom.services.verdicts.following import KeepFollower
 from elbowroom.services.verdicts.lapsing import Lapses, with_record
 from elbowroom.services.verdicts.placing import PlacedMarks
 from elbowroom.services.verdicts.precedence import conflict_with_agent, conflict_with_user, in_force
-from elbowroom.services.verdicts.skipped import skipped_paths, veiled
+from elbowroom.services.verdicts.skipped import hiding_excluded, skipped_paths
 from elbowroom.services.verdicts.stamps import Stamp, stamp_of
 from elbowroom.services.verdicts.store import StoredMark
 
@@ -92,7 +92,7 @@ class Verdicts(Actor):
         def select() -> tuple[Mark, ...]:
             stored = placed.near(about) if about else placed.everywhere()
             marks = in_force(self._lapses.standing(stored, scan, afresh=about or ""))
-            return tuple(marks if request.with_excluded else veiled(marks, scan))
+            return tuple(marks if request.with_excluded else hiding_excluded(marks, scan))
 
         marks = await run_sync(select) if placed else ()
         while self._lapses.changed_roots:
@@ -113,7 +113,7 @@ class Verdicts(Actor):
             else:
                 old = placed.row(new.key)
                 users = (each for each in placed.near(mark.path) if each.mark.author == "user")
-                near = veiled((each.mark for each in self._lapses.standing(users, scan)), scan)
+                near = hiding_excluded((each.mark for each in self._lapses.standing(users, scan)), scan)
                 if conflict := conflict_with_user(mark, near) or conflict_with_agent(new, old):
                     return conflict
                 if old and old.mark.verdict == "keep" and not new.shares_connection(old):

@@ -33,8 +33,7 @@ def shown_marks(scan: Scan, in_force: tuple[Mark, ...]) -> Marks:
 
 def _members(tree: Tree, place: Place) -> tuple[str, ...]:
     """Returns the paths of a series' files, and none for any other place."""
-    files = tree.members(place).tolist() if tree.is_series(place) else []
-    return tuple(tree.path(place.folder, file) for file in files)
+    return tuple(tree.path(place.folder, file) for file in tree.members(place).tolist())
 
 
 def _shown(

@@ -19,7 +19,7 @@ def skipped_paths(scan: Scan | None) -> frozenset[str]:
     return _paths_of(scan.tree, *SKIPPED_KINDS) if scan else frozenset()
 
 
-def veiled(marks: Iterable[Mark], scan: Scan | None) -> list[Mark]:
+def hiding_excluded(marks: Iterable[Mark], scan: Scan | None) -> list[Mark]:
     """Replaces the keeps in an excluded place with one on that place, and drops its other marks."""
     if not scan or not (excluded := _paths_of(scan.tree, EntryKind.EXCLUDED)):
         return list(marks)

@@ -19,7 +19,7 @@ from elbowroom.services.cleanup.finding.tracking import (
     has_real_tag,
     tracked_in_each,
 )
-from elbowroom.services.host.git import GitError
+from elbowroom.services.host.programs import ProgramError
 
 _TAG = "CACHEDIR.TAG"
 
@@ -125,13 +125,13 @@ class ArtifactSearch:
             self._tree.path(repository): [self.targets[folder].path for folder in folders]
             for repository, folders in by_repository.items()
         }
-        answers: list[frozenset[str] | GitError] = [GitError("it is on another machine")] * len(paths)
+        answers: list[frozenset[str] | ProgramError] = [ProgramError("it is on another machine")] * len(paths)
         if self._local:
             answers, self.git_answers = tracked_in_each(paths, known)
         for folders, answer in zip(by_repository.values(), answers, strict=True):
             for folder in folders:
                 target = self.targets[folder]
-                if isinstance(answer, GitError):
+                if isinstance(answer, ProgramError):
                     doubt = f"Whether git tracks files in it is unknown: {answer}."
                     self.targets[folder] = evolve(target, doubts=(*target.doubts, doubt))
                 elif target.path in answer:

@@ -3,9 +3,7 @@
 import os
 import time
 from collections.abc import Collection, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
-from elbowroom.protocol.requester import current_requester, work_for
 from elbowroom.protocol.text import clip, counted, escape, first_few
 from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.tables import Column
@@ -16,13 +14,11 @@ from elbowroom.services.cleanup.finding.findings import Note, Target
 from elbowroom.services.cleanup.finding.git_state import GitState, read_git_state
 from elbowroom.services.cleanup.finding.index import NameIndex, within
 from elbowroom.services.cleanup.finding.protections import Hit
-from elbowroom.services.host.git import GitError
+from elbowroom.services.host.git import ask_at_once
+from elbowroom.services.host.programs import ProgramError
 
 # A scan waits for git. After this many seconds no more repositories are begun, and the reply says so.
 _TIME_LIMIT = 10
-
-# Each run of git is brief, and partly waits for the disk.
-_GITS_AT_ONCE = 8
 
 _IGNORED_NAMED = 8
 
@@ -92,8 +88,7 @@ class CloneSearch:
         def state_of(folder: int) -> GitState | str:
             return self._answers.about(paths[folder], lambda: _ask(paths[folder], deadline))
 
-        with ThreadPoolExecutor(_GITS_AT_ONCE, initializer=work_for, initargs=(current_requester(),)) as pool:
-            states = dict(zip(folders, pool.map(state_of, folders), strict=True))
+        states = dict(zip(folders, ask_at_once(state_of, folders), strict=True))
         unknown = {}
         for folder, state in states.items():
             if isinstance(state, str):
@@ -121,8 +116,8 @@ def _ask(path: str, deadline: float) -> GitState | str:
         return f"the {_TIME_LIMIT} seconds for asking git had passed"
     try:
         return read_git_state(path)
-    except (GitError, OSError) as error:
-        return str(error) if isinstance(error, GitError) else "part of it could not be read"
+    except (ProgramError, OSError) as error:
+        return str(error) if isinstance(error, ProgramError) else "part of it could not be read"
 
 
 def _target(path: str, state: GitState, regenerable: Collection[str]) -> Target:

@@ -23,7 +23,7 @@ class GitState(NamedTuple):
 
 
 def read_git_state(folder: str) -> GitState:
-    """Returns the state of the repository at exactly this folder, or raises a `GitError`."""
+    """Returns the state of the repository at exactly this folder, or raises a `ProgramError`."""
 
     def git(*words: str) -> str:
         return ask_git(folder, f"--work-tree={folder}", *words, search_above=False)

@@ -83,17 +83,8 @@ class _Search:
         ]
         programs = self._inside(self._hidden_folders())
         artifacts = ArtifactSearch(tree, self._index, homes, self._ancestry.folders_above, self._scan.local)
-        # A conda environment is an installed program, unless it is a project's.
         environments = artifacts.environments(catalogue.artifacts, programs)
-        folders = [
-            hit
-            for hit in hits
-            if hit.is_folder
-            and (hit.located or hit.rule.kind != "program" or hit.place.folder not in environments)
-        ]
-        barring = [hit for hit in folders if not self._is_system_around(hit, in_system)]
-        barred = self._inside(hit.place.folder for hit in folders) & ~self._inside(in_system)
-        barred |= self._inside([*caches.targets, *(hit.place.folder for hit in barring)])
+        barred = self._barred_to_artifacts(hits, caches.targets, environments, in_system)
         barred[[step for folder in (*caches.targets, *homes) for step in tree.lineage(folder)]] = True
         artifacts.run(catalogue.artifacts, barred, programs, known)
         targets = caches.targets | artifacts.targets
@@ -140,6 +131,22 @@ class _Search:
         stores = {store.folder: store for store in found if not (store.files or barred[store.folder])}
         outermost = tree.outermost(np.fromiter(stores, np.intp)).tolist()
         return [*(stores[each] for each in outermost), *of_files, *of_parts]
+
+    def _barred_to_artifacts(
+        self, hits: list[Hit], caches: Iterable[int], environments: set[int], service_homes: list[int]
+    ) -> Column:
+        """Says of each folder whether it lies in a cache or in a protected folder, where no artifact is."""
+        # A conda environment is an installed program, unless it is a project's.
+        protected = [
+            hit
+            for hit in hits
+            if hit.is_folder
+            and (hit.located or hit.rule.kind != "program" or hit.place.folder not in environments)
+        ]
+        binding = (hit.place.folder for hit in protected if not self._is_system_around(hit, service_homes))
+        barred = self._inside(hit.place.folder for hit in protected) & ~self._inside(service_homes)
+        barred |= self._inside([*caches, *binding])
+        return barred
 
     def _is_system_around(self, hit: Hit, homes: list[int]) -> bool:
         """Says whether a hit is a system folder, such as /var/lib, that holds one of these homes."""

@@ -3,19 +3,15 @@
 import os
 import posixpath
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from types import MappingProxyType
 from typing import NamedTuple
 
-from elbowroom.protocol.requester import current_requester, work_for
 from elbowroom.protocol.tree.tables import fold
-from elbowroom.services.host.git import GitError, ask_git
+from elbowroom.services.host.git import ask_at_once, ask_git
+from elbowroom.services.host.programs import ProgramError
 from elbowroom.services.host.records import read_text
 
 _TAG_SIGNATURE = "Signature: 8a477f597d28d172789f06886806bc55"
-
-# Each run of git is brief, and partly waits for the disk.
-_GITS_AT_ONCE = 8
 
 # More repositories than a home folder has, so that a rescan asks only about those that changed.
 _ANSWERS_REMEMBERED = 4096
@@ -37,18 +33,17 @@ NO_ANSWERS: GitAnswers = MappingProxyType({})
 
 def tracked_in_each(
     folders: Mapping[str, Sequence[str]], known: GitAnswers
-) -> tuple[list[frozenset[str] | GitError], GitAnswers]:
+) -> tuple[list[frozenset[str] | ProgramError], GitAnswers]:
     """Lists, for each repository, its folders that hold a tracked file, or why git cannot say.
 
     Also returns the answers that a later call can take as `known`.
     """
     questions = [GitQuestion(path, tuple(within), _stamp(path)) for path, within in folders.items()]
-    with ThreadPoolExecutor(_GITS_AT_ONCE, initializer=work_for, initargs=(current_requester(),)) as pool:
-        answers = list(pool.map(lambda each: known[each] if each in known else _ask(each), questions))
+    answers = ask_at_once(lambda each: known[each] if each in known else _ask(each), questions)
     reusable = {
         question: answer
         for question, answer in zip(questions, answers, strict=True)
-        if question.stamp and not isinstance(answer, GitError)
+        if question.stamp and not isinstance(answer, ProgramError)
     }
     return answers, reusable
 
@@ -73,13 +68,13 @@ def _stamp(repository: str) -> tuple[int, ...]:
     return tuple(number for file in files for number in (file.st_ino, file.st_size, file.st_ctime_ns))
 
 
-def _ask(question: GitQuestion) -> frozenset[str] | GitError:
+def _ask(question: GitQuestion) -> frozenset[str] | ProgramError:
     """Runs git. Case is ignored, since on some disks a folder can be tracked under another spelling."""
     repository = question.repository
     relative = {folder: posixpath.relpath(folder, repository) for folder in question.folders}
     pathspecs = (f":(literal,icase){path}" for path in relative.values())
     try:
         listing = fold("\0" + ask_git(repository, "ls-files", "-z", "--", *pathspecs, search_above=False))
-    except GitError as error:
+    except ProgramError as error:
         return error
     return frozenset(folder for folder, path in relative.items() if fold(f"\0{path}/") in listing)

@@ -45,7 +45,7 @@ class Variables:
 
     def _values(self, name: str) -> Iterator[str]:
         variable = self._declared.get(name) or Variable(name=name)
-        texts = (read_text(os.path.realpath(path)) or "" for path in self.on_disk(*variable.files))
+        texts = (read_text(path, follow_link=True) or "" for path in self.on_disk(*variable.files))
         given = (value for text in texts for value in values_of_key(text, variable.key))
         for value in (self._environment.get(name, ""), *given):
             yield from value.split(variable.separator) if variable.separator else [value]

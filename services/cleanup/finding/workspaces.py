@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from elbowroom.native.real_paths import real_home
 from elbowroom.protocol.paths import contains_path
-from elbowroom.services.host.records import read_json
+from elbowroom.services.host.records import json_object, read_text
 
 # Drives appear directly in these folders, and their mount points may vanish with them.
 _MOUNT_AREA = re.compile(r"/(?:(?:run/)?media(?:/[^/]+)?|mnt|Volumes|net|run/user/\d+/gvfs)(?=/|$)")
@@ -16,7 +16,7 @@ _UNPLUGGED = "is missing, but may be on a drive that is not mounted"
 
 def project_of(entry: str) -> str | None:
     """Returns the path of an entry's folder or workspace file, or None if it is remote or not recorded."""
-    record = read_json(f"{entry}/workspace.json") or {}
+    record = json_object(read_text(f"{entry}/workspace.json"))
     address = record.get("folder") or record.get("workspace")
     if not isinstance(address, str) or not address.startswith("file:///"):
         return None

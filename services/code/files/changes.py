@@ -13,7 +13,8 @@ from elbowroom.services.code.files.diffs import PATCH_OPTIONS, Lines, follow_all
 from elbowroom.services.code.files.private import PrivatePaths
 from elbowroom.services.code.files.versions import read_versions
 from elbowroom.services.code.parse.outline import Outline
-from elbowroom.services.host.git import GitError, GitFailedError, ask_git
+from elbowroom.services.host.git import ask_git
+from elbowroom.services.host.programs import ProgramError, ProgramFailedError
 
 _RANGE = re.compile(r"(.*?)\s*(\.\.\.?)\s*(.*)", re.DOTALL)
 
@@ -51,7 +52,7 @@ def find_changes(root: str, revisions: str, exclude: Sequence[str] = ()) -> Chan
         old_lines = {path: hunks.reversed().touched() for path, hunks in patch.items()}
         sources, unread = read_versions(root, old, patch)
         return Changes(revisions, lines, untracked, left_out, old_lines, sources, uncompared=unread)
-    except GitError as error:
+    except ProgramError as error:
         raise Refusal(f"changed: the changes in {escape(root)} cannot be read, as {error}.") from None
 
 
@@ -73,7 +74,7 @@ def _commit_id(root: str, revision: str) -> str:
     """Resolves a revision. This is the only command that sees the caller's text, and never as an option."""
     spelled = re.sub(r"^head(?=$|[~^@])", "HEAD", revision, flags=re.IGNORECASE)
     if spelled.isprintable() and not spelled.startswith(("-", "^")):
-        with suppress(GitFailedError):
+        with suppress(ProgramFailedError):
             return ask_git(root, "rev-parse", "--verify", "--end-of-options", spelled + "^{commit}").strip()
     raise Refusal(
         f"changed: {quoted(revision)} is not a commit of this repository. "
@@ -84,7 +85,7 @@ def _commit_id(root: str, revision: str) -> str:
 def _merge_base(root: str, left: str, right: str) -> str:
     try:
         return ask_git(root, "merge-base", left, right).strip()
-    except GitFailedError:
+    except ProgramFailedError:
         raise Refusal("changed: the two revisions have no common ancestor here. Use two dots.") from None
 
 

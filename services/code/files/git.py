@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from elbowroom.services.host.environment import environment
-from elbowroom.services.host.git import GitError, ask_git, list_with_git
+from elbowroom.services.host.git import ask_git, list_with_git
+from elbowroom.services.host.programs import ProgramError
 
 _SUBMODULE_MODE = "160000"
 _COMMITS = 2000
@@ -53,7 +54,7 @@ def list_files(root: str) -> list[str] | None:
     """
     try:
         entries, paths = list_with_git(root, "-t", "--stage", "--others", "--exclude-standard")
-    except GitError:
+    except ProgramError:
         return None
     if not entries and _git_output(root, "check-ignore", "--quiet", ".") is not None:
         return None
@@ -101,5 +102,5 @@ def _git_output(root: str, *words: str) -> str | None:
     """Returns git's output, or None if it fails: the project is then mapped without git."""
     try:
         return ask_git(root, *words)
-    except GitError:
+    except ProgramError:
         return None

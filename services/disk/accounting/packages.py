@@ -4,8 +4,6 @@ Installers' records say which files belong to a package, and the tree says what 
 excluded counts, and the shares add up to the folder.
 """
 
-import csv
-import json
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -20,10 +18,7 @@ from elbowroom.protocol.tree.measured import Tree
 from elbowroom.protocol.tree.tables import Column
 from elbowroom.services.disk.queries import folders_named
 from elbowroom.services.host.packages import Package, system_packages
-from elbowroom.services.host.records import read_text
-
-# PyTorch's records are a few megabytes long.
-_LONGEST_RECORD = 64 * 2**20
+from elbowroom.services.host.records import LONGEST_RECORD, json_object, read_text, wheel_rows
 
 
 class Share(NamedTuple):
@@ -61,7 +56,7 @@ class PackageShares:
         self.records = list(self._find_records())
 
     def ranked(self) -> list[Share]:
-        """Returns the shares, largest first. A file with several claims goes to the system, or conda."""
+        """Returns the shares, largest first. Of several claims to a file, the system's wins, then conda's."""
         tree, span = self._tree, self._tree.subtree(self._top)
         installs = [_Install(package, None) for package in system_packages(tree.path(self._top))]
         installs += filter(None, map(self._read, self.records))
@@ -105,13 +100,13 @@ class PackageShares:
 
     def _read(self, record: _Record) -> _Install | None:
         tree, base = self._tree, int(self._tree.parent[record.folder])
-        text = read_text(f"{tree.path(record.folder)}/{record.name}", _LONGEST_RECORD) or ""
-        with suppress(ValueError, KeyError, TypeError, csv.Error, RecursionError):
+        text = read_text(f"{tree.path(record.folder)}/{record.name}", LONGEST_RECORD) or ""
+        with suppress(KeyError, TypeError):
             if record.manager == "conda":
-                name, paths = record.name.rsplit("-", 2)[0], json.loads(text)["files"]
+                name, paths = record.name.rsplit("-", 2)[0], json_object(text)["files"]
             else:
                 name = tree.name(record.folder).partition("-")[0].lower().replace("_", "-")
-                paths = [row[0] for row in csv.reader(text.splitlines()) if row]
+                paths = [row[0] for row in wheel_rows(text)]
             start = tree.path(base)
             whole = [posixpath.normpath(posixpath.join(start, path)) for path in paths]
             return _Install(Package(record.manager, name, whole), base)
@@ -151,9 +146,8 @@ def _by_name(installs: list[_Install], sizes: list[int]) -> list[Share]:
         if size:
             key = package.manager, package.name
             totals[key] += size
-            counts[key] += (
-                environment is not None or key not in counts
-            )  # One for all of dpkg's architectures.
+            # A system's package counts once, whatever its architectures.
+            counts[key] += environment is not None or key not in counts
             largest[key] = environment
     shares = (Share(*key, size, counts[key], largest[key]) for key, size in totals.items())
     return sorted(shares, key=lambda share: (-share.bytes, share.name, share.manager))

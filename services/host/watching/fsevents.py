@@ -2,34 +2,30 @@
 
 import os
 import sys
-import threading
-from copy import copy
 from itertools import count
 
 import anyio
-from attrs import evolve
 from watchfiles import Change
 from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
 
-from elbowroom.services.host.watching.watcher import Changes
+from elbowroom.services.host.watching.watcher import FolderWatcher
 
 # The library gathers events on a thread of its own, and offers nothing to wait on.
 _POLL_SECONDS = 0.3
 
 
-class FsEventsWatcher:
-    """This `FolderWatcher` has room for every folder. An event arrives a moment after its change."""
+class FsEventsWatcher(FolderWatcher):
+    """This watcher has room for every folder. An event arrives a moment after its change."""
 
     def __init__(self, root: str) -> None:
+        super().__init__()
         try:
             self._stream: RustNotify | None = RustNotify([root], False, False, 0, True, True)
         except WatchfilesRustInternalError as error:
             raise OSError(0, str(error)) from None
-        self._lock = threading.Lock()
         self._numbers = count(1)
         self._watches: dict[str, int] = {}
         self._paths: dict[int, str] = {}
-        self._changes = Changes()
 
     def add(self, path: str) -> int | None:
         with self._lock:
@@ -43,19 +39,6 @@ class FsEventsWatcher:
 
     def room(self, share: float = 1) -> int:
         return sys.maxsize
-
-    def pending(self) -> Changes:
-        with self._lock:
-            self._gather()
-            return evolve(
-                self._changes, folders=copy(self._changes.folders), replaced=copy(self._changes.replaced)
-            )
-
-    def drain(self) -> Changes:
-        with self._lock:
-            self._gather()
-            changes, self._changes = self._changes, Changes()
-            return changes
 
     async def wait(self) -> None:
         await anyio.sleep(_POLL_SECONDS)

@@ -1,16 +1,13 @@
 """Watches folders on Linux."""
 
 import select
-import threading
 from contextlib import suppress
-from copy import copy
 
 import anyio
-from attrs import evolve
 from inotify_simple import INotify, flags  # type: ignore[import-untyped]
 
 from elbowroom.services.host.watching import allowance
-from elbowroom.services.host.watching.watcher import Changes
+from elbowroom.services.host.watching.watcher import FolderWatcher
 
 # IN_MASK_CREATE. A folder that was moved is refused a second watch, which would share the first's number.
 _ONLY_NEW = 0x10000000
@@ -21,18 +18,17 @@ _MASK = _CAME_OR_WENT | _WRITTEN | _ONLY_NEW | int(flags.ONLYDIR | flags.DONT_FO
 _ENDED, _OVERFLOWED, _OF_A_FOLDER = int(flags.IGNORED), int(flags.Q_OVERFLOW), int(flags.ISDIR)
 
 
-class InotifyWatcher:
-    """This `FolderWatcher` has one inotify instance, and takes its watches from the process's allowance."""
+class InotifyWatcher(FolderWatcher):
+    """This watcher has one inotify instance, and takes its watches from the process's allowance."""
 
     def __init__(self) -> None:
+        super().__init__()
         self._allowance = allowance.SHARED
         self._inotify = INotify(nonblocking=True)
         self._mount_table = open("/proc/self/mountinfo", "rb")  # noqa: SIM115
         self._remounts = select.poll()
         self._remounts.register(self._mount_table, select.POLLPRI)
-        self._lock = threading.Lock()
         self._held = 0
-        self._changes = Changes()
 
     def add(self, path: str) -> int | None:
         with self._lock, suppress(OSError):
@@ -50,20 +46,6 @@ class InotifyWatcher:
 
     def room(self, share: float = 1) -> int:
         return self._allowance.room(share)
-
-    def pending(self) -> Changes:
-        with self._lock:
-            self._gather()
-            return evolve(
-                self._changes, folders=copy(self._changes.folders), replaced=copy(self._changes.replaced)
-            )
-
-    def drain(self) -> Changes:
-        with self._lock:
-            self._gather()
-            changes, self._changes = self._changes, Changes()
-            changes.remounted = not self._inotify.closed and bool(self._remounts.poll(0))
-            return changes
 
     async def wait(self) -> None:
         await anyio.wait_readable(self._inotify)
@@ -85,6 +67,9 @@ class InotifyWatcher:
                 changes.folders.add(watch)
                 if mask & _OF_A_FOLDER and mask & _CAME_OR_WENT:
                     changes.replaced.add((watch, name))
+
+    def _was_remounted(self) -> bool:
+        return not self._inotify.closed and bool(self._remounts.poll(0))
 
     def _count(self, watches: int) -> None:
         self._held += watches

@@ -4,15 +4,14 @@ import json
 import os
 import re
 import shlex
-import subprocess
 import time
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from elbowroom.protocol.text import clip, escape
 from elbowroom.services.cleanup.finding.managed.store import ManagedStore, StoreEntry, UnreadableStoreError
 from elbowroom.services.host.environment import environment
+from elbowroom.services.host.programs import run_program
 
 # All the questions to one engine share this many seconds, for which a scan waits.
 _TIME_LIMIT = 20
@@ -43,26 +42,11 @@ class _EngineCommand:
     """Runs one engine's command, within one time limit."""
 
     def __init__(self, *command: str) -> None:
-        self._command, self._deadline = command, time.monotonic() + _TIME_LIMIT
+        self._command, self._began = command, time.monotonic()
 
     def text(self, *words: str) -> str:
-        program = self._command[0]
-        try:
-            done = subprocess.run(
-                [*self._command, *words],
-                cwd="/",  # With `.` on PATH, a program in the working folder would otherwise be run.
-                env=environment(),
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=self._deadline - time.monotonic(),
-            )
-        except subprocess.TimeoutExpired:
-            raise UnreadableStoreError(f"{program} did not answer in {_TIME_LIMIT} seconds") from None
-        except OSError as error:
-            raise UnreadableStoreError(f"{program} could not start ({error.strerror})") from None
-        if done.returncode:
-            complaint = os.fsdecode(done.stderr).partition("\n")[0] or f"status {done.returncode}"
-            raise UnreadableStoreError(f"{program} failed ({clip(escape(complaint), 120)})")
+        spent = time.monotonic() - self._began
+        done = run_program([*self._command, *words], environment(), _TIME_LIMIT, spent=spent)
         return os.fsdecode(done.stdout)
 
     def json(self, *words: str) -> Any:

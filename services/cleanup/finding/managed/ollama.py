@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from elbowroom.protocol.text import clip, escape
 from elbowroom.services.cleanup.finding.managed.store import ManagedStore, StoreEntry, UnreadableStoreError
-from elbowroom.services.host.records import read_json
+from elbowroom.services.host.records import json_object, read_text
 
 
 def ollama_models(store: ManagedStore) -> Iterator[StoreEntry]:
@@ -18,7 +18,7 @@ def ollama_models(store: ManagedStore) -> Iterator[StoreEntry]:
     for manifest in sorted(glob.glob("*/*/*/*", root_dir=f"{store.path}/manifests")):
         name = ":".join(manifest.rsplit("/", 1)).removeprefix("registry.ollama.ai/").removeprefix("library/")
         try:
-            layers = (read_json(f"{store.path}/manifests/{manifest}") or {})["layers"]
+            layers = json_object(read_text(f"{store.path}/manifests/{manifest}"))["layers"]
             blobs = frozenset(layer["digest"].replace(":", "-") for layer in layers)
         except (KeyError, TypeError, AttributeError):
             raise UnreadableStoreError(

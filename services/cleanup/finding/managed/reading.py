@@ -19,6 +19,7 @@ from elbowroom.services.cleanup.finding.managed.huggingface import hub_repositor
 from elbowroom.services.cleanup.finding.managed.ollama import ollama_models
 from elbowroom.services.cleanup.finding.managed.store import ManagedStore, StoreEntry, UnreadableStoreError
 from elbowroom.services.cleanup.finding.managed.system import archived_journals, old_snaps, whole_store
+from elbowroom.services.host.programs import ProgramError
 
 _Reader = Callable[[ManagedStore], Iterator[StoreEntry]]
 
@@ -69,7 +70,7 @@ def _read(reader: _Reader, store: ManagedStore) -> tuple[list[StoreEntry], str |
     entries: list[StoreEntry] = []
     try:
         entries.extend(reader(store))
-    except UnreadableStoreError as error:
+    except (UnreadableStoreError, ProgramError) as error:
         return entries, str(error)
     except (LookupError, ValueError, TypeError, AttributeError, Refusal):
         return entries, "its owner's format is not one that Elbowroom knows"

@@ -12,9 +12,9 @@ from attrs import evolve
 from elbowroom.protocol.paths import path_of_url
 from elbowroom.services.cleanup.judging.proof import python, python_recipes
 from elbowroom.services.cleanup.judging.proof.folder import SAME_RUN, Folder, text_of
-from elbowroom.services.cleanup.judging.proof.node_recipes import Manifest, json_object, table
 from elbowroom.services.cleanup.judging.proof.python_recipes import Distribution
 from elbowroom.services.cleanup.judging.proof.recipes import not_covered, reachable
+from elbowroom.services.host.records import JsonObject, json_object, table
 
 _RECORD = re.compile(r"conda-meta/[^/]+\.json")
 
@@ -59,7 +59,7 @@ def package_files(folder: Folder) -> Iterator[str]:
         yield from (name for name in about if not folder.files[name].later_than(end))
 
 
-def _recorded(folder: Folder, listing: Manifest, record: str) -> Iterator[str]:
+def _recorded(folder: Folder, listing: JsonObject, record: str) -> Iterator[str]:
     """Yields the listed files that have their hash or, if they have none, are no later than the `record`."""
     for entry in _list(listing, "paths"):
         name = str(entry.get("_path")) if isinstance(entry, dict) else ""
@@ -89,6 +89,6 @@ def _why_not_covered(
     return missing or python_recipes.why_not_covered(project, from_pip, listed)
 
 
-def _list(record: Manifest, key: str) -> list[Any]:
+def _list(record: JsonObject, key: str) -> list[Any]:
     value = record.get(key)
     return value if isinstance(value, list) else []

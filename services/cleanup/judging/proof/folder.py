@@ -12,15 +12,13 @@ from attrs import define, field
 
 from elbowroom.services.host.birth import birth_time
 from elbowroom.services.host.placeholders import is_placeholder
+from elbowroom.services.host.records import LONGEST_RECORD, read_text
 
 # Files that a program writes in one step can be dated this many seconds apart.
 SAME_STEP = 0.05
 
 # On a busy machine, the steps of one command can be this many seconds apart. No person edits a file so soon.
 SAME_RUN = 5
-
-# The lock file of a very large project has a tenth of this.
-_LONGEST_RECORD = 128 * 1024 * 1024
 
 # Given nothing, it reads a project's recipe as it is now, and says what that would not install again.
 RecipeCheck = Callable[[], str | None]
@@ -121,12 +119,7 @@ def open_file(path: str) -> BufferedReader:
 
 def text_of(path: str) -> str:
     """Returns a file's text, which is empty if it cannot be read."""
-    try:
-        with open_file(path) as file:
-            length = os.fstat(file.fileno()).st_size
-            return os.fsdecode(file.read()) if length < _LONGEST_RECORD else ""
-    except (OSError, ValueError):
-        return ""
+    return read_text(path, LONGEST_RECORD, follow_link=True) or ""
 
 
 def files_below(top: str, stop: Callable[[str], object] | None = None) -> Iterator[tuple[str, File | None]]:

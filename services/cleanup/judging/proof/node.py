@@ -4,7 +4,6 @@ A file is compared with its package's tarball, or with pnpm's store. Where the c
 be unchanged since the first install ended. What an install script builds is known by its time alone.
 """
 
-import base64
 import os
 import posixpath
 import re
@@ -26,14 +25,9 @@ from elbowroom.services.cleanup.judging.proof.folder import (
     count_near,
     text_of,
 )
-from elbowroom.services.cleanup.judging.proof.node_recipes import (
-    Manifest,
-    dependencies_of,
-    json_object,
-    table,
-    why_not_covered,
-)
-from elbowroom.services.cleanup.judging.proof.stores import YARN_TARBALL
+from elbowroom.services.cleanup.judging.proof.node_caches import from_pnpm_store, npm_tarballs, yarn_tarballs
+from elbowroom.services.cleanup.judging.proof.node_recipes import dependencies_of, why_not_covered
+from elbowroom.services.host.records import JsonObject, json_object, table
 
 _MARKERS = (".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml")
 
@@ -96,7 +90,7 @@ class _Install:
         roots = (
             name.removesuffix("/package.json") for name in folder.files if name.endswith("/package.json")
         )
-        self._packages: Mapping[str, Manifest] = {
+        self._packages: Mapping[str, JsonObject] = {
             root: json_object(folder.text(f"{root}/package.json"))
             for root in roots
             if _PACKAGE.fullmatch(root)
@@ -125,7 +119,7 @@ class _Install:
             folder.gaps.append(_CAME_FROM_ELSEWHERE)
 
         for name in rest:
-            root = next((step for step in _folders_above(name) if step in self._packages), None)
+            root = next((step for step in lineage(name) if step in self._packages), None)
             if self._is_bookkeeping(name):
                 yield name
             elif root is None or files[name].is_link or "/.git/" in name or root in settled:
@@ -140,44 +134,17 @@ class _Install:
 
     def _originals(self) -> Iterator[str]:
         """Yields the files that equal those which the package manager downloaded."""
-        folder = self._folder
-        for root in self._packages:
-            if tarball := next(filter(os.path.isfile, self._tarballs(root)), None):
+        folder, marker = self._folder, self._marker
+        in_yarn = yarn_tarballs(folder.caches["yarn"] if '"lockfileEntries"' in marker.text else ())
+        for root, manifest in self._packages.items():
+            tarballs = (*npm_tarballs(folder.caches["npm"], self._lock_entry(root)), *in_yarn(manifest))
+            if tarball := next(filter(os.path.isfile, tarballs), None):
                 yield from from_tarball(folder, f"{root}/", tarball)
-        for name, file in folder.files.items() if self._store else ():
-            # Some package has an empty file, so the store's having one says nothing of a later one.
-            if not (
-                file.is_link or (not file.size and file.links == 1 and file.later_than(self._marker.file))
-            ):
-                digest = folder.digest(name, "sha512").hex()
-                stored = f"{self._store}/files/{digest[:2]}/{digest[2:]}"
-                if os.path.exists(stored) or os.path.exists(f"{stored}-exec"):
-                    yield name
+        if self._store:
+            yield from from_pnpm_store(folder, self._store, marker.file)
 
-    def _tarballs(self, root: str) -> Iterator[str]:
-        for integrity in str(self._lock_entry(root).get("integrity", "")).split():
-            algorithm, _, encoded = integrity.partition("-")
-            with suppress(ValueError):
-                digest = base64.b64decode(encoded).hex()
-                for cache in self._folder.caches["npm"]:
-                    yield f"{cache}/content-v2/{algorithm}/{digest[:2]}/{digest[2:4]}/{digest[4:]}"
-        name, version = (str(self._packages[root].get(key)) for key in ("name", "version"))
-        for entry in self._yarn_entries.get(f"npm-{name.replace('/', '-')}-{version}", ()):
-            yield f"{entry}/node_modules/{name}/{YARN_TARBALL}"
-
-    def _lock_entry(self, root: str) -> Manifest:
+    def _lock_entry(self, root: str) -> JsonObject:
         return table(self._locked, f"{self._folder.path}/{root}".removeprefix(f"{self._marker.project}/"))
-
-    @cached_property
-    def _yarn_entries(self) -> dict[str, list[str]]:
-        """The folders in Yarn 1's cache, by `npm-NAME-VERSION`, if Yarn made this install."""
-        entries: dict[str, list[str]] = {}
-        for cache in self._folder.caches["yarn"] if '"lockfileEntries"' in self._marker.text else ():
-            with suppress(OSError):
-                for name in os.listdir(f"{cache}/v6"):
-                    key = re.sub(r"(-[0-9a-f]{40})?(-integrity)?$", "", name)
-                    entries.setdefault(key, []).append(f"{cache}/v6/{name}")
-        return entries
 
     def _is_bookkeeping(self, name: str) -> bool:
         file = self._folder.files[name]
@@ -255,8 +222,3 @@ class _Install:
                 sources[name] = posixpath.join(self._marker.project, resolved.removeprefix("file:"))
         graph = {name: tuple(names) for name, names in requires.items()}
         return partial(why_not_covered, self._project, self._marker.project, graph, sources)
-
-
-def _folders_above(name: str) -> Iterator[str]:
-    while name := name.rpartition("/")[0]:
-        yield name

@@ -1,16 +1,13 @@
 """Checks that a project's `package.json` and lock file would install again all that `node_modules` holds."""
 
-import json
 import os
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from elbowroom.services.cleanup.judging.proof.folder import text_of
 from elbowroom.services.cleanup.judging.proof.recipes import not_covered, reachable
-
-Manifest = Mapping[str, Any]
+from elbowroom.services.host.records import JsonObject, json_object, table
 
 _SECTIONS = ("dependencies", "optionalDependencies", "peerDependencies")
 _LOCK_FILES = ("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock")
@@ -20,22 +17,7 @@ _NAME = r"(?:@[\w.~-]++/)?[\w.~-]++"
 _LOCKED = re.compile(rf"node_modules/({_NAME})\"|(?<![\w.~-])({_NAME})@")
 
 
-def json_object(text: str) -> Manifest:
-    """Returns the JSON object in a text, or an empty one."""
-    try:
-        value = json.loads(text.removeprefix("\N{BYTE ORDER MARK}"))
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
-
-
-def table(manifest: Manifest, key: str) -> Manifest:
-    """Returns the object under a key, or an empty one."""
-    value = manifest.get(key)
-    return value if isinstance(value, dict) else {}
-
-
-def dependencies_of(manifest: Manifest) -> Iterator[str]:
+def dependencies_of(manifest: JsonObject) -> Iterator[str]:
     """Yields the names of the packages that installing this one may install."""
     optional = table(manifest, "peerDependenciesMeta")
     names = (name for section in _SECTIONS for name in table(manifest, section))

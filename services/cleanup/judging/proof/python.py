@@ -1,7 +1,6 @@
 """Accounts for the files of a virtual environment or an unpacked wheel, by each package's `RECORD`."""
 
 import base64
-import csv
 import glob
 import hashlib
 import posixpath
@@ -12,6 +11,7 @@ from functools import partial
 from elbowroom.services.cleanup.judging.proof.archives import from_zip
 from elbowroom.services.cleanup.judging.proof.folder import SAME_RUN, File, Folder
 from elbowroom.services.cleanup.judging.proof.python_recipes import Distribution, why_not_covered
+from elbowroom.services.host.records import wheel_rows
 
 _SITE = r"(?:[Ll]ib(?:64)?/(?:[^/]+/)?site-packages/)"
 _RECORD = re.compile(rf"({_SITE}?)[^/]+\.dist-info/RECORD")
@@ -61,10 +61,7 @@ def installed_files(folder: Folder) -> Iterator[str]:
 
 
 def _recorded(folder: Folder, record: str, site: str, made: File | None) -> Iterator[str]:
-    try:
-        rows = list(filter(None, csv.reader(folder.text(record).splitlines())))
-    except csv.Error:
-        return
+    rows = wheel_rows(folder.text(record))
     if any(len(row) != 3 for row in rows):
         return
     for path, recorded, _ in rows:
