@@ -58,7 +58,7 @@ class MarkIndex(Generic[AnyMark]):
     def governing(self, path: str, *, by_series: bool = True) -> AnyMark | None:
         """Returns the path's own mark, or else the nearest above it.
 
-        A name such as `app.log.2` puts a path in the series `app.log.*`. One who knows better says so.
+        A name such as `app.log.2` puts a path in the series `app.log.*`. `by_series` honours that.
         """
         return next(self._on_each(chain([path], paths_above(path)) if by_series else lineage(path)), None)
 

@@ -91,9 +91,9 @@ class Scan:
     updated: float = 0
     """This is when the tree last followed a change on the disk, if it has. That makes no new scan."""
     scanned: Tree | None = field(default=None, eq=False)
-    """Once the tree has been `updated`, this has the sizes that the scan itself found."""
+    """Once live changes have `updated` the tree, this keeps the sizes that the scan itself found."""
     watched: Column | None = field(default=None, eq=False)
-    """This says of each folder whether the tree shows it as it is now. It is None if it shows none so."""
+    """This says of each folder whether a watch keeps it current. It is None if no folder is watched."""
     unwatched_because: str | None = None
     """This says why the root cannot be watched, if the user wants it to be."""
     cross_mounts: bool = False
@@ -113,7 +113,7 @@ class Scan:
     inspection: object = field(default=None, eq=False, repr=False)
     """This holds the cleanup rules that apply to the tree, and what they found.
 
-    Only `cleanup.inspection` reads it.
+    Only `cleanup.finding.inspection` reads it.
     """
 
     @property

@@ -18,7 +18,7 @@ _SAME_FOR_SMALL_FILES = {"inode": 0, "device": 0, "links": 1, "kind": EntryKind.
 
 
 class Place(NamedTuple):
-    """A place is a folder, or the entry or small file with the number `file` within it."""
+    """A place is a folder or, if `file` is given, the file of that number in the folder."""
 
     folder: int
     file: int | None = None

@@ -1,4 +1,4 @@
-"""Holds the files that have no entry, which is nearly all of them, in about 25 bytes each."""
+"""Holds a tree's small files, which are nearly all of its files, in about 25 bytes each."""
 
 import sys
 from bisect import bisect_right

@@ -84,7 +84,7 @@ def is_unchanged(tree: Tree, folders: slice, walk: Walk) -> bool:
 
 
 def _contents(tree: Tree, folders: slice) -> Iterator[object]:
-    """Yields all that is known of some folders, cheapest first, but for the numbers of its rows."""
+    """Yields the columns that describe some folders, cheapest first, free of their position in the tree."""
     walk, entries, small = tree.walk, tree.entries_in(folders), tree.small.rows_in(folders)
     owners = walk.owners[rows_between(walk.owners["folder"], folders.start, folders.stop)]
     for table in (walk.folders[folders], walk.entries[entries], tree.small.rows[small], owners):

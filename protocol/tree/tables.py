@@ -65,7 +65,7 @@ ENTRY = np.dtype(
 
 @frozen
 class Names:
-    """This class packs many file names in one string, each ended by a NUL."""
+    """Many file names, packed in one string, each ended by a NUL."""
 
     packed: bytes
 
@@ -113,7 +113,7 @@ class Names:
         return np.searchsorted(self._starts, starts)
 
     def inserted(self, numbers: Sequence[int], names: Sequence[bytes]) -> "Names":
-        """With each name put before the one that has its number now. The numbers ascend."""
+        """Returns a copy with each of `names` put before the name at its number. The numbers ascend."""
         bounds = [0, *self._starts[list(numbers)].tolist(), len(self.packed)]
         added = [*(name + b"\0" for name in names), b""]
         pieces = (self.packed[start:end] for start, end in pairwise(bounds))

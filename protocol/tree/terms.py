@@ -48,7 +48,7 @@ SKIPPED_KINDS = (EntryKind.EXCLUDED, EntryKind.MOUNT, EntryKind.SNAPSHOT, EntryK
 
 
 class Progress(NamedTuple):
-    """Progress counts what a walk has seen so far."""
+    """The totals that a running walk has reached."""
 
     files: int = 0
     folders: int = 0

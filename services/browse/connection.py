@@ -35,7 +35,7 @@ class _Pending:
 
 
 class Connection:
-    """Requests are about the root in `hello`. None is repeated after a reconnection."""
+    """Carries requests about the root in `hello`. None is repeated after a reconnection."""
 
     def __init__(self, home: Home, hello: Hello) -> None:
         self.absence: str | None = None

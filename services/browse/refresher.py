@@ -11,7 +11,7 @@ TYPE_AHEAD_SECONDS = 1.0
 
 
 class Refresher:
-    """`start` runs a job in the background, and reports its refusal."""
+    """Repeats one load on request. `start` runs a job in the background, and reports its refusal."""
 
     def __init__(self, start: Callable[[Job], None], load: Job) -> None:
         self._start, self._load = start, load

@@ -40,7 +40,7 @@ class Terminal(Protocol):
 
 
 class Session:
-    """A session follows one root."""
+    """The state of one root that every panel shows, kept current by the daemon's events."""
 
     def __init__(self, terminal: Terminal, connection: Connection, root: str) -> None:
         self.terminal, self.root, self.ask = terminal, root, connection.ask

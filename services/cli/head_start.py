@@ -52,7 +52,7 @@ def begin_scan(words: list[str]) -> HeadStart | None:
 
 
 def _configured_exclusions(home: Home) -> list[str]:
-    """Even a guess must stay out of these, since an excluded mount may hang whoever touches it."""
+    """Reads just the `exclude` setting, which binds even a guess: an excluded mount may hang a walk."""
     try:
         text = home.config_file.read_text("utf-8-sig")
     except FileNotFoundError:

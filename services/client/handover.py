@@ -60,7 +60,7 @@ def _retire(home: Home, control: Link, patience: float | None) -> list[str]:
 
 
 def _options_of(pid: int) -> list[str]:
-    """A daemon that the user or a service unit started must not give way to one that exits when idle."""
+    """Returns `--stay` if the user or a service unit started a daemon, lest its successor exit when idle."""
     import psutil
 
     with suppress(psutil.Error):

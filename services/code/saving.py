@@ -45,7 +45,7 @@ class SavedIndex:
         return indexed
 
     def save(self, indexed: Indexed | None) -> None:
-        """Writes an index, unless it is small or already there, or lacks a file by a parser's mishap."""
+        """Writes an index, unless it is small or already saved, or a parser failed on one of its files."""
         if indexed is None or indexed.inventory.inside is self._stamps:
             return
         outlines = indexed.outlines.values()
@@ -72,7 +72,7 @@ class SavedIndex:
 
 @cache
 def _build() -> str:
-    """Identifies the code that made an index. A checkout's changes with each edit, under one release."""
+    """Identifies the code that made an index, by its files' stamps too, since edits keep the release."""
     files = [
         os.stat(os.path.join(folder, name))
         for folder, _, names in os.walk(os.path.dirname(__file__))

@@ -72,7 +72,7 @@ def _largest_first(weights: Column) -> Column:
 
 
 def _repeated(tree: Tree, folders: Column, files: Column) -> Column:
-    """Finds, by position, the hard links whose file is an earlier one's, or charged within the folders."""
+    """Returns the positions in `files` of hard links that an earlier name, or one of `folders`, counts."""
     named = np.flatnonzero(files < len(tree.walk.entries))
     linked = named[tree.walk.entries["links"][files[named]] > 1]
     if not len(linked):
@@ -137,7 +137,7 @@ def files_of_type(tree: Tree, folder: int, extension: str) -> RankedPlaces:
 
 
 def few_largest_files(tree: Tree, folder: int, wanted: int) -> RankedPlaces:
-    """Ranks enough of a subtree's files to hold the `wanted` largest. The few large ones mostly do."""
+    """Ranks a subtree's files from 1 MiB or, if fewer than `wanted` are that large, all of its files."""
     large = ranked_files(tree, tree.large_files_in(tree.subtree(folder)))
     suffice = large.matched >= wanted and large.weights[wanted - 1] >= LARGE_FILE
     return large if suffice or not tree.knows_every_file else largest_files(tree, folder, 0)
@@ -219,7 +219,7 @@ def named_files(tree: Tree, span: slice, pattern: str) -> tuple[Column, Column]:
 def narrowed(
     tree: Tree, files: Column, series: Column, min_size: int, written_before: float | None
 ) -> Column:
-    """Returns the files that are large and old enough. A series that is so stands in for its files."""
+    """Returns the files and series that are large and old enough, less the files of those series."""
 
     def passing(rows: Column) -> Column:
         if min_size:

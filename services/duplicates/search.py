@@ -76,7 +76,7 @@ class DuplicateSearch:
         return evolve(self._progress, sets=tuple(ranked), skipped=skipped, bytes_read=self._bytes_read)
 
     def fingerprint(self) -> Fingerprint | None:
-        """Returns all that a finished search's result depends on, or None if that is more than it listed.
+        """Returns the stamp of the files that a finished search read, or None if it could miss a change.
 
         A file can become readable, be downloaded or be made a clone without a change that was recorded.
         """

@@ -60,7 +60,7 @@ _WAIT_FOR_LINKS = 2.0
 
 
 class Standing(NamedTuple):
-    """What one copy's place says about it."""
+    """How well a copy would serve as the one that stays, going by where it lies."""
 
     passing: bool = False
     """Whether it lies in a cache, in build output or in a Trash, and so may go at any time."""

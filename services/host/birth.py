@@ -15,7 +15,7 @@ _STATX = struct.Struct("=I76xqI164x")  # The mask, then the birth time's seconds
 def birth_time(path: str, status: os.stat_result) -> int | None:
     """Returns nanoseconds since the epoch, given the path's `lstat`, or None if its file system keeps none.
 
-    It is 0 for a file that came with a disk image, which no later file's is.
+    It is 0 for a file that came with a disk image, and never for one that was made since.
     """
     if born := int(getattr(status, "st_birthtime", 0) * 1e9):
         return born

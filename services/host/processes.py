@@ -32,7 +32,7 @@ T = TypeVar("T")
 
 
 class Use(NamedTuple):
-    """A use is one path that a process relies on."""
+    """One path that a process relies on, and how."""
 
     path: str
     how: str
@@ -42,7 +42,7 @@ class Use(NamedTuple):
 
 
 class ProcessReader:
-    """A reader examines every process once."""
+    """Examines every process once, and remembers which ones refused."""
 
     def __init__(self) -> None:
         self.unseen: set[int] = set()

@@ -41,7 +41,7 @@ class PlacedMarks:
         return [placed for marks in self._at.values() for placed in marks.values()]
 
     def near(self, path: str) -> list[StoredMark]:
-        """Returns those of `everywhere` that are on a path, above it or in it."""
+        """Returns the placed marks that are on a path, above it or in it."""
         paths = (path, *paths_above(path), *self._below.get(path, ()))
         return [placed for each in paths if each in self._at for placed in self._at[each].values()]
 

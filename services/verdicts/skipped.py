@@ -1,4 +1,4 @@
-"""The places that a scan did not enter. Marks neither read them nor tell an agent what is in them."""
+"""Lists the places that a scan did not enter, and hides from agents the marks in excluded ones."""
 
 from collections.abc import Iterable
 

@@ -8,7 +8,7 @@ CHANGED = "changed since you picked it"
 
 
 class Picks:
-    """Both dictionaries are by path."""
+    """The picked items, and those that lost their tick, each by path."""
 
     def __init__(self) -> None:
         self.items: dict[str, Offer] = {}

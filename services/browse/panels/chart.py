@@ -19,7 +19,7 @@ _TILES = 300
 
 
 class Chart:
-    """To draw a folder that is not loaded starts its load."""
+    """Holds one folder's treemap. Drawing a folder that is not loaded starts its load."""
 
     def __init__(self, session: Session) -> None:
         self._session = session

@@ -14,7 +14,7 @@ from elbowroom.services.browse.session import Session
 
 
 class Comparison:
-    """To draw a folder that is not loaded starts its load, and `on_load` hears when that ends."""
+    """Holds one folder's growth. Drawing another folder loads that, and then calls `on_load`."""
 
     def __init__(self, session: Session, on_load: Callable[[], None]) -> None:
         self._session, self._on_load = session, on_load

@@ -98,7 +98,7 @@ class _Confirmation(_StatementPanel):
 
 
 class RemovalConfirmation(_Confirmation):
-    """Picks can only shrink once they are shown, so the answer covers all that remain."""
+    """Asks before a removal. Picks can only shrink once shown, so the answer covers all that remain."""
 
     def __init__(
         self, panels: Panels, method: views.Method, picks: Picks | None = None, paths: tuple[str, ...] = ()

@@ -111,7 +111,7 @@ def _locations(given: Iterable[str]) -> tuple[str, ...]:
 
 @frozen(kw_only=True)
 class Record:
-    """A record says how the files of some folders in a target are known to be its tool's."""
+    """One entry of a rule's `records`: the evidence that the files in some folders are the tool's."""
 
     at: str = ""
     """The pattern of those folders' paths in the target. Without one, it is the target itself."""
@@ -132,7 +132,7 @@ def _records(given: Iterable[Any]) -> tuple[Record, ...]:
 
 @frozen(kw_only=True)
 class Variable:
-    """A variable's entry says how else its tool can be told the same folder."""
+    """An environment variable that names a tool's folder, and the setting that does the same."""
 
     name: str
     separator: str = ""
@@ -272,7 +272,7 @@ class Protection(_Rule):
 
 @frozen
 class CatalogueFile:
-    """A catalogue file holds the rules of one TOML file."""
+    """The rules of one TOML file, under the names of its tables."""
 
     cache: tuple[Cache, ...] = ()
     artifact: tuple[Artifact, ...] = ()

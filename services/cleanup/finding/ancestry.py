@@ -19,7 +19,7 @@ from elbowroom.services.cleanup.catalogue.rules import is_pattern
 
 
 class Ancestry(NamedTuple):
-    """An ancestry is the extended tree, with the counts of the rows that were added to it."""
+    """A scan's tree extended up to "/", with the counts of the folders and entries that this added."""
 
     tree: Tree
     """The tree from "/". Folders above the scan have no size, and only the entries that rules seek."""

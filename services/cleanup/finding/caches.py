@@ -16,7 +16,7 @@ from elbowroom.services.cleanup.finding.locations import Locator
 
 
 class CacheSearch:
-    """A cache search applies the cache rules to a tree whose root is "/"."""
+    """Applies the cache rules to a tree whose root is "/"."""
 
     def __init__(self, tree: Tree, index: NameIndex, locator: Locator, local: bool) -> None:
         self._tree, self._index, self._locator, self._local = tree, index, locator, local

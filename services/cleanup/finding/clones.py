@@ -69,7 +69,7 @@ def repositories_in(
 
 
 class CloneSearch:
-    """A clone search asks git about repositories, largest first."""
+    """Asks git whether each repository's work is all on a remote, largest first, until time runs out."""
 
     def __init__(self, tree: Tree, answers: ProgramAnswers, regenerable: Collection[str]) -> None:
         self._tree, self._answers, self._regenerable = tree, answers, regenerable
@@ -104,7 +104,7 @@ class CloneSearch:
 
 
 def _may_have_remote(path: str) -> bool:
-    """Spares git the repositories that never had a remote-tracking branch. A worktree's `.git` is a file."""
+    """Says, without running git, whether a repository is a worktree or has had a remote-tracking branch."""
     return os.path.isfile(f"{path}/.git") or any(
         os.path.isdir(f"{path}/.git/{name}") for name in ("refs/remotes", "reftable")
     )

@@ -139,7 +139,7 @@ class Found(NamedTuple):
 
 @frozen(eq=False)
 class Findings:
-    """Findings are the targets and protected paths of one tree. Folders are given by number."""
+    """The targets and protected paths of one tree. Folders are given by number."""
 
     targets: Mapping[int, Target]
     """No target lies in another."""

@@ -31,7 +31,7 @@ _EXAMPLES = 3
 
 
 class Layout(NamedTuple):
-    """A layout lists the folders from which the catalogue's locations are counted. All lists ascend."""
+    """The folders that stand for "/" or "~" in the catalogue's locations. All lists ascend."""
 
     tops: list[int]
     """The folders that hold a `var`, in which a system's caches are looked for. The first is "/"."""

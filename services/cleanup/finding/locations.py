@@ -18,14 +18,14 @@ _USUAL_HOMES = ("/home/*", "/Users/*", "/root")
 
 
 class Located(NamedTuple):
-    """This pairs a place with the rule's location that led to it."""
+    """A place, with the rule's location that led to it."""
 
     place: Place
     location: str
 
 
 class Locator:
-    """A locator finds locations in a tree.
+    """Finds the places in a tree that a rule's locations, such as `~/.cache/*`, stand for.
 
     For another machine's tree, it consults neither this machine's variables nor its links.
     """

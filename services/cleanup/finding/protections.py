@@ -26,7 +26,7 @@ class Hit(NamedTuple):
 
 
 class ProtectionSearch:
-    """A protection search applies the protection rules to a tree whose root is "/"."""
+    """Applies the protection rules to a tree whose root is "/"."""
 
     def __init__(self, tree: Tree, index: NameIndex, locator: Locator, own_homes: Collection[int]) -> None:
         self._tree, self._index, self._locator, self._homes = tree, index, locator, own_homes

@@ -38,7 +38,7 @@ _PARTS: WeakKeyDictionary[Findings, dict[str, list[tuple[int, str]]]] = WeakKeyD
 
 @frozen(eq=False)
 class Examiner:
-    """An examiner gathers the facts about the places of one scan, at one moment, for the judge."""
+    """Gathers the facts about the places of one scan, at one moment, for the judge."""
 
     scan: Scan
     now: float
@@ -51,7 +51,7 @@ class Examiner:
     patience: Patience = IN_PASSING
     prover: Prover = PROVER
     confirmed: float | None = None
-    """Given for a scan of one item's surroundings: when its files, and all beyond, were last checked."""
+    """Set by the last check: proofs made since this time stand, and no link is sought beyond the scan."""
 
     @cached_property
     def proofs(self) -> Proofs:
@@ -110,7 +110,7 @@ class Examiner:
         )
 
     def _sound_parts(self, whole: Item) -> Iterator[Item]:
-        """Yields the outermost parts that are free of what speaks against the contents of a whole target."""
+        """Yields the outermost parts of a doubted target that have fewer kinds of fault than it has."""
         tree, target = self.scan.tree, whole.facts.target
         if not (target and target.rule.parts and (faults := _faults(whole.facts))):
             return

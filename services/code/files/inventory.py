@@ -76,7 +76,7 @@ def take_inventory(
 def _lists_alike(
     last: Inventory, repository: git.Repository | None, private: PrivatePaths, outside: Stamps
 ) -> bool:
-    """Says whether the same files would give the same list as they did for `last`."""
+    """Says whether git's settings, its outside files and the exclusions are as they were for `last`."""
     return (
         (repository and repository.settings) == (last.repository and last.repository.settings)
         and private.steps == last.exclusions

@@ -83,7 +83,7 @@ def _of_own_class(graph: Linked, uses: Numbers) -> Typed:
 
 
 def _of_libraries(graph: Linked, unresolved: Numbers) -> Numbers:
-    """Keeps the bare names that are no module of the project either, and so are a library's."""
+    """Returns the unresolved uses that must be a library's: bare names that are no module of the project."""
     roots = [graph.words.number.get(word, NONE) for word in ("crate", "super")]
     is_module = np.isin(
         words_of(graph, unresolved), np.concatenate((graph.files.module, graph.files.package, roots))

@@ -11,7 +11,7 @@ from elbowroom.services.code.parse.outline import Outline
 
 
 class Linked(NamedTuple):
-    """The fields of a `Graph` that have these names, and its classes.
+    """The part of a `Graph` that resolving a use needs, and the project's classes.
 
     Finding a class's bases takes resolving, so that is done with a copy in which no class has any.
     """

@@ -24,7 +24,7 @@ _NOT_PLAIN = re.compile(rb"""["'`\xfc-\xff]""")
 
 
 def mark_strings(source: bytes, strings: Iterable[Span], literals: Iterable[Span]) -> bytearray:
-    """Returns the source as `hide_strings` takes it. Offsets are kept."""
+    """Returns the source with its strings replaced by a marker byte, for `hide_strings`. Offsets are kept."""
     marked = erase(source, strings, _STRING)
     for start, end in literals:
         marked[start:end] = source[start:end].translate(_PROTECT)

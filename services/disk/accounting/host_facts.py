@@ -1,4 +1,4 @@
-"""Gathers what `explain` says of a path that only this machine can tell, and no tree. Blocking."""
+"""Gathers the lines of `explain` that need this machine's mounts, volumes or packages. Blocking."""
 
 from elbowroom.native.mounts import mount_of, read_mounts
 from elbowroom.protocol.messages.disk import Scan

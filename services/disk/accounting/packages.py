@@ -84,7 +84,7 @@ class PackageShares:
         return _by_name(installs, sizes[:-1].tolist())
 
     def _named(self, glob: str) -> list[int]:
-        """Returns the folders of such a name within the top one, and those beside a folder above it."""
+        """Returns the folders that fit a glob, below the top folder or directly in one of its ancestors."""
         tree, span = self._tree, self._tree.subtree(self._top)
         found = folders_named(tree, glob)
         is_near = np.isin(tree.parent[found], tree.lineage(self._top)[:-1])

@@ -143,7 +143,7 @@ class Snapshots(Actor):
 
 
 def _earlier(history: list[Stored], scan: Scan) -> list[Stored]:
-    """Returns the snapshots that a scan can be compared with. Once it has changed, its own is one."""
+    """Returns the snapshots from before a scan and, if live changes have updated it, its own."""
     own = as_filed(scan.dated)
     return [stored for stored in history if stored.dated < own or (scan.updated and stored.dated == own)]
 

@@ -68,7 +68,7 @@ def counterparts(before: Tree, after: Tree, top: int = 0) -> Column:
 
 
 def drift_within_noise(before: Tree, after: Tree, drift: int) -> int | None:
-    """Adds the bytes that came, went or moved to `drift`. Returns None if that is more than logs stir up."""
+    """Returns `drift` plus the bytes that changed between two trees, or None if that is more than noise."""
     earlier = counterparts(before, after)
     were = np.where(earlier >= 0, before.own_bytes[earlier], 0)
     drift += int(np.abs(after.own_bytes - were).sum() + before.bytes[0] - were.sum())

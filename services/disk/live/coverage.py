@@ -27,7 +27,7 @@ _STILL_WRITING = 60
 
 
 class Coverage:
-    """A coverage holds the watch of each folder of one tree, and moves on with the tree."""
+    """Holds the watch number of each folder of one tree, and renumbers the folders as the tree changes."""
 
     def __init__(self, watcher: FolderWatcher, tree: Tree) -> None:
         self._watcher, self._tree = watcher, tree
@@ -38,7 +38,7 @@ class Coverage:
         return int(np.count_nonzero(self._watches > 0))
 
     def watched(self) -> Column:
-        """Says of each folder whether its changes are reported. An unreadable one's are, to its parent."""
+        """Says of each folder whether its changes are reported. An unreadable one follows its parent."""
         watched: Column = self._watches > 0
         unreadable = self._tree.folders_in_state(State.UNREADABLE)
         watched[unreadable] |= watched[self._tree.parent[unreadable].clip(0)]

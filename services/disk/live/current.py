@@ -208,7 +208,7 @@ class CurrentScan:
                 await self._stirred.wait()
 
     async def _announce(self) -> None:
-        """Tells maps of a change at once, and of the next once redrawing is back within its share."""
+        """Publishes each change for the maps, then pauses so that redrawing keeps to its share of CPU."""
         while True:
             await self._stirred.wait_for(lambda: self._unannounced)
             self._unannounced, self._announced = False, True
@@ -295,5 +295,5 @@ class CurrentScan:
 
 
 def _sizes(tree: Tree) -> Tree:
-    """Returns a tree with no more than it takes to say how much a folder has changed."""
+    """Returns a tree without its small files and file types, which comparing sizes does not need."""
     return Tree(tree.root, evolve(tree.walk, small=None, types=tree.walk.types[:0].copy()))

@@ -83,7 +83,7 @@ class Follower:
         return watched if watched.any() else None
 
     def gather(self, wants_news: bool) -> bool:
-        """Takes the system's events, and says whether there is news for one who wants it.
+        """Takes the system's events and, if `wants_news`, says whether a map should be told of them.
 
         Our own files make no news, or showing a change could cause the next.
         """

@@ -130,7 +130,7 @@ class _Relisting:
         return is_shut or bool(listing.folders["state"][0] != self._tree.state(folder))
 
     def _own_part(self, folder: int, path: str, listing: Walk) -> Walk:
-        """Settles the sub-folders, which a listing names as mounts, and returns the listing without them."""
+        """Records which sub-folders came or went, and returns the listing without their entries."""
         tree, listed = self._tree, Tree(path, listing)
         known = {tree.name(child): child for child in tree.children(folder).tolist()}
         dropped, kinds = [], {}

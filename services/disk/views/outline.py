@@ -173,7 +173,7 @@ def types(tree: Tree, folder: int, limit: int) -> FileTypes:
 
 
 def _lengths(tree: Tree, files: Column) -> Column:
-    """Returns how many files each stands for, which is 1 unless it is a series."""
+    """Returns the number of files in each series among `files`, and 1 for each plain file."""
     is_series = tree.column("kind", files) == EntryKind.SERIES
     return np.where(is_series, tree.column("inode", files).astype(np.int64), 1)
 

@@ -16,7 +16,7 @@ _RECOUNT_AFTER = 10 * 60
 
 
 class Allowance:
-    """An allowance counts the watches that several watchers hold. A `limit` replaces the measured one."""
+    """Counts the watches that several watchers hold. A `limit` replaces the measured one."""
 
     def __init__(self, limit: int | None = None) -> None:
         self._limit = limit or 0

@@ -126,7 +126,7 @@ class KnownCopies:
         return self._orders[id(found)]
 
     def _parts(self, item: str, is_cache: bool) -> list[str]:
-        """Returns the paths of an item whose content is, or was, elsewhere too. A cache answers for none."""
+        """Returns an item's paths that have or had copies elsewhere. Of a cache's, only those relied on."""
         inside = [part for part in self._inside.get(item, ()) if self.standings.place(part)]
         if is_cache:
             return [part for part in (item, *inside) if part in self._relied_on]

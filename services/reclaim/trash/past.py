@@ -18,7 +18,7 @@ from elbowroom.services.storage.database import Database
 
 
 class PastRemovals:
-    """Only reads, so it need not wait for a running batch."""
+    """Answers questions about the journal. It only reads, so it need not wait for a running batch."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -13,7 +13,7 @@ _NEEDLESS = "skipped"
 def removal_report(
     root: str, outcomes: Sequence[RemovalOutcome], method: Method, freed: str, space: Sequence[FreeSpace]
 ) -> Statement:
-    """`freed` words the items that went, with their joint size."""
+    """Words what a batch removed. `freed` is a phrase for the items that went, with their joint size."""
     lines = [_line(root, each.path, each, each.gone) for each in outcomes]
     if not any(each.gone for each in outcomes):
         return _statement("Nothing was removed.", [], lines, "stayed", "had gone already")

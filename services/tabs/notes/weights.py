@@ -81,5 +81,5 @@ def _is_sentence(text: str, length: int) -> bool:
 
 
 def length_of(text: str) -> int:
-    """Returns how much a text says, in Latin letters."""
+    """Returns a text's length, counting a character of a dense script, such as Chinese, as three."""
     return len(" ".join(text.split())) + (0 if text.isascii() else 2 * len(_DENSE_SCRIPT.findall(text)))

@@ -39,7 +39,7 @@ _LONGEST_NAME = 80
 
 
 def is_harmless_value(name: str, value: str, *, grants: bool) -> bool:
-    """Says whether a parameter's decoded value is plainly harmless. `grants` is as `grants_access` says."""
+    """Says whether a parameter's decoded value is plainly harmless. `grants` is true in a sign-in link."""
     if is_secret_name(name) or labels_a_secret(value):
         return False
     if grants and (len(name) <= 2 or _AMBIGUOUS_NAME.fullmatch(name.lower())):

@@ -89,7 +89,7 @@ def _about_docker(docker: _EngineCommand) -> dict[str, Any]:
 
 
 def _uses_system_containerd(about: dict[str, Any]) -> bool:
-    """A containerd that Docker starts for itself, as when rootless, keeps its files in Docker's folder."""
+    """Says whether Docker's images are in the system's containerd, and not in one that Docker started."""
     address = (about.get("Containerd") or {}).get("Address", "")
     return "io.containerd.snapshotter" in str(about.get("DriverStatus")) and address.endswith(
         _SYSTEM_CONTAINERD

@@ -13,7 +13,7 @@ from elbowroom.services.host.shared_reading import SharedReading
 
 @frozen
 class Usage:
-    """Usage is what the processes of this machine relied on at one moment."""
+    """The paths that this machine's processes relied on at one moment."""
 
     uses: Sequence[Use] = ()
     """The uses are sorted, so that those within one folder are together."""

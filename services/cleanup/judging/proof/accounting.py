@@ -1,4 +1,4 @@
-"""Goes through a target's files, and names those that its rule does not account for."""
+"""Goes through a target's files, and names the strangers: those that its rule does not account for."""
 
 import os
 import posixpath
@@ -35,7 +35,7 @@ _READERS: dict[RecordKind, Callable[[Folder], Iterable[str]]] = {
 
 
 class Account(NamedTuple):
-    """What one reading of a target's files found."""
+    """What one reading of a target found: the files that are not its tool's, and the other doubts."""
 
     strangers: tuple[str, ...]
     gaps: tuple[tuple[str, str], ...]

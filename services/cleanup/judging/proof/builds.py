@@ -87,7 +87,7 @@ def maven_files(folder: Folder) -> Iterator[str]:
 
 
 def _why_not_copied_again(copies: Mapping[str, str]) -> str | None:
-    """An account outlasts changes beside its target, which may leave a resource's copy as the only one."""
+    """Returns a sentence if a resource's source has gone or changed, leaving the copy as the only one."""
     if all(_is_copy(path, source) for path, source in copies.items()):
         return None
     return "It holds a resource that the project's sources no longer have."

@@ -58,7 +58,7 @@ def built_files(folder: Folder) -> Iterator[str]:
 
 
 def _is_rustdocs(folder: Folder, name: str) -> bool:
-    """A later `cargo doc` leaves others' files in place, so a page's time does not show who wrote it."""
+    """Says whether rustdoc wrote a page. Its time cannot tell, since `cargo doc` keeps others' files."""
     if not name.endswith(".html"):
         return True
     with open_file(f"{folder.path}/{name}") as file:
@@ -66,7 +66,7 @@ def _is_rustdocs(folder: Folder, name: str) -> bool:
 
 
 def _is_intact(folder: Folder, name: str) -> bool:
-    """Checks what a unit's end does not date: its fingerprint, and all that its build script may write."""
+    """Says whether a fingerprint has Cargo's format, or a build script's file dates from its run."""
     if script := _SCRIPT_OUTPUT.fullmatch(name):
         end = f"{script[1]}build/{script[2]}/root-output"
         # Cargo never links these, so their change times hold even after a later build.

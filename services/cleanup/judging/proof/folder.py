@@ -83,7 +83,7 @@ class Folder:
         return born(f"{self.path}/{name}")
 
     def added_after(self, name: str, marker: str) -> bool:
-        """Says whether a file was made after a marker, if redating them both has hidden that."""
+        """Says by birth times whether a file came after a marker whose other times were reset."""
         file = self.files[marker]
         if file.undisturbed:
             return False

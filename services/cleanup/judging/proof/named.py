@@ -38,7 +38,7 @@ class NamedFiles:
         self._changes.extend(file.changed for file in files)
 
     def accepts(self, name: str, file: File) -> bool:
-        """Says whether a file may be the tool's. `backdated` has the last word, once all files are noted."""
+        """Says whether a file may be the tool's. Once all files are noted, `backdated` may still name it."""
         in_layout = self._in_layout(name)
         if not (in_layout or self._written_once(name)):
             return False

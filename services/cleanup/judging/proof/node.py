@@ -163,7 +163,7 @@ class _Install:
         return bool(scripts) or f"{root}/binding.gyp" in self._folder.files
 
     def _installed_here(self) -> bool:
-        """Unlike a copy, an install begins in a project that is already there, and ends with its marker."""
+        """Tells an install from a copy. An install begins in an existing project and ends with its marker."""
         marker = self._marker
         # A workspace's marker names each folder that it filled.
         is_named = posixpath.relpath(self._folder.path, marker.project) in marker.text

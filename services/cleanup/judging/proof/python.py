@@ -82,7 +82,7 @@ def _recorded(folder: Folder, record: str, site: str, made: File | None) -> Iter
 
 
 def _written_here(folder: Folder, record: str) -> bool:
-    """Says whether a record's time is that of an install. A copy's activation script names the original."""
+    """Says whether a record was installed here. In a copy, the activation script names another folder."""
     return folder.files[record].undisturbed and folder.path in folder.text("bin/activate")
 
 
@@ -95,12 +95,12 @@ def _seeded(folder: Folder, site: str) -> Iterator[str]:
 
 
 def _spellings(digest: bytes) -> tuple[str, str]:
-    """The standard asks for base 64, and some tools that build wheels write hexadecimal."""
+    """Writes a digest in base 64, as the standard asks, and in hexadecimal, as some tools do."""
     return base64.urlsafe_b64encode(digest).decode().rstrip("="), digest.hex()
 
 
 def _when_made(folder: Folder) -> File | None:
-    """Returns a typical activation script. All are written last and together, so an edit stands out."""
+    """Returns the activation script of median age, which dates the environment even if one was edited."""
     scripts = (file for name, file in folder.files.items() if _ACTIVATOR.fullmatch(name))
     in_order = sorted(scripts, key=lambda file: (file.changed, file.written))
     return in_order[(len(in_order) - 1) // 2] if in_order else None
