@@ -16,6 +16,7 @@ A pattern for a definition captures its `@name`. Where two patterns find one nam
 Other patterns mark stretches of the source.
 
     @comment @string            Text in which no word is a use. Every other word is one.
+    @word                       A string without quotes. It is a use only if the file defines it.
     @code                       Code inside a `@string`.
     @literal                    A string that is a type or a name, such as a module's, and so may be kept.
     @annotation                 A decorator or an attribute. It is in no signature, and its words are uses.
@@ -61,7 +62,19 @@ _KINDS = {
     "suite": SymbolKind.TEST_BLOCK,
     "scope": None,
 }
-_SPANS = {"comment", "string", "literal", "code", "local", "import", "test", "annotation", "base", "exported"}
+_SPANS = {
+    "comment",
+    "string",
+    "literal",
+    "word",
+    "code",
+    "local",
+    "import",
+    "test",
+    "annotation",
+    "base",
+    "exported",
+}
 
 # Looking up an enum's member takes as long as a call.
 _FIELD, _TEST_BLOCK = SymbolKind.FIELD, SymbolKind.TEST_BLOCK
@@ -122,6 +135,9 @@ def find_definitions(key: str, source: bytes) -> tuple[list[Definition], dict[st
     )
     spans["name"] = [each.name_span for each in found if not _may_be_use(each)]
     spans["name"] += [each.name_span for each in kept if _may_be_use(each) and each.kind is not _TEST_BLOCK]
+    if spans["word"]:
+        defined = {each.name for each in kept}
+        spans["string"] += [(start, end) for start, end in spans["word"] if source[start:end] not in defined]
     if language.file_owners:
         for definition in kept:
             if definition.owner.decode(errors="replace") in language.file_owners:

@@ -20,7 +20,7 @@ from elbowroom.services.code.parse.listing import list_symbols
 from elbowroom.services.code.parse.notebooks import NotebookError, code_of_notebook
 from elbowroom.services.code.parse.outline import FILE_NAME, NONE, Outline, SymbolKind
 from elbowroom.services.code.parse.passages import gather_terms
-from elbowroom.services.code.parse.relations import bases_in, imports_in, pack_bindings
+from elbowroom.services.code.parse.relations import URL_SIGN, bases_in, imports_in, pack_bindings
 from elbowroom.services.code.parse.spans import ERASED, Span, erase
 
 # Nobody writes lines this long on average. A bundler does, and its names mean nothing.
@@ -79,7 +79,9 @@ def _outline(
     lexicon = Lexicon(language, code.words)
     symbols = listed.packed(lexicon)
     bases = list(bases_in(source, spans["base"], definitions, lexicon))
-    names = _without_text(source, spans, but=spans["literal"])
+    names = _without_text(
+        source, spans, but=[span for span in spans["literal"] if source.find(URL_SIGN, *span) < 0]
+    )
     imports, import_lines = imports_in(source, names, spans["import"], lexicon, len(code.uses) // USE.size)
     outside_code = [*imports, *(use for _, use in bases)]
     bindings = pack_bindings(source, spans, lexicon)
@@ -111,8 +113,17 @@ def _only_code(language: Language, source: bytes, spans: dict[str, list[Span]]) 
             for first, last in strings[bisect_left(strings, (start + 1,)) : bisect_left(strings, (end,))]:
                 code[first:last] = ERASED * (last - first)
     code = erase(code, chain(spans["markup"], spans["import"], spans["name"]))
-    unseen = _COMMENT_OR_STRING.finditer(code) if language.macros else ()
-    return _TYPE_ARGUMENTS.sub(rb"(\1, ", bytes(erase(code, [text.span() for text in unseen])))
+    unseen = [text.span() for text in _COMMENT_OR_STRING.finditer(code)] if language.macros else []
+    if spans["error"]:
+        unseen += _unclosed_strings(code, language.quotes)
+    return _TYPE_ARGUMENTS.sub(rb"(\1, ", bytes(erase(code, unseen)))
+
+
+def _unclosed_strings(code: bytearray, quotes: str) -> list[Span]:
+    """Returns the rest of each line after a quote that is never closed, which a grammar takes for code."""
+    closed = "|".join(rf"{quote}[^{quote}\n]*+{quote}" for quote in quotes)
+    matches = re.finditer(rf"'\\?.'|{closed}|([{quotes.replace('`', '')}].*)".encode(), code)
+    return [match.span() for match in matches if match[1]]
 
 
 def _without_text(source: bytes, spans: dict[str, list[Span]], but: list[Span]) -> bytearray:

@@ -10,6 +10,9 @@ from elbowroom.services.code.parse.lexicon import USE, Lexicon
 from elbowroom.services.code.parse.outline import NONE, SymbolKind, UseForm
 from elbowroom.services.code.parse.spans import Span
 
+# What is imported from a URL is not the project's, and the URL may hold a password or a token.
+URL_SIGN = b"://"
+
 _LAST_NAME = re.compile(rb"(.*?)[.:\\]*([^.:\\]*)", re.DOTALL)
 _ARGUMENTS = re.compile(rb"""[<\[("'`].*""", re.DOTALL)
 
@@ -29,7 +32,7 @@ def pack_bindings(source: bytes, spans: Mapping[str, list[Span]], lexicon: Lexic
             module, original = qualified.groups()
         rows.append(lexicon.word_for(alias or export) if alias or export else NONE)
         rows.append(lexicon.word_for(original) if original else NONE)
-        rows.append(lexicon.words[module.strip(b"\"'`")] if module else NONE)
+        rows.append(lexicon.words[module.strip(b"\"'`").partition(URL_SIGN)[0]] if module else NONE)
         rows.append(bool(export))
     return rows.tobytes()
 

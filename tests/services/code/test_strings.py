@@ -56,6 +56,12 @@ NOT_STORED = [
     ("lua", "local a = require('b').setup('SECRET')"),
     ("ruby", "require ENV.fetch('K', 'SECRET')\n__END__\nSECRET"),
     ("c", '#define K "SECRET"\n#if K == "SECRET"\n#endif\nDEPRECATED("SECRET")\nint f(void) {}'),
+    ("bash", "login admin SECRET ghp_SECRET_9"),
+    ("javascript", "import a from 'https://me:SECRET@example.org/a.js?token=SECRET'"),
+    ("python", "a = f'{b:SECRET}'"),
+    ("python", "a = 'no end SECRET\ndef f(): pass"),
+    ("go", 'var a = "no end SECRET\nfunc f() {}'),
+    ("csharp", 'class A { string F() => $"{a:SECRET}"; }'),
     ("dart", "var a = \"${f('SECRET')}\";"),
 ]
 
