@@ -98,6 +98,13 @@ class Corpus:
         ) + 1
 
     @cached_property
+    def used_by_examples(self) -> Weights:
+        """For each file, the weight of the links that reach it from examples, documentation and the like."""
+        links = self.graph.links
+        weights = self.link_weights * self.graph.files.is_peripheral[links.source]
+        return totals(links.target, weights, len(self.graph.paths))
+
+    @cached_property
     def messages(self) -> Postings:
         """A document for each commit of the history, by age."""
         return invert([terms_in(os.fsencode(message)) for message in self.history.messages])

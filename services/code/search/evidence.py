@@ -6,6 +6,7 @@ A sign runs from 0 to 1, or is a logarithm. Text is scored by BM25, against the 
 import numpy as np
 from attrs import frozen
 
+from elbowroom.services.code.graph.history import CommitHistory
 from elbowroom.services.code.graph.neighbours import callees_of
 from elbowroom.services.code.graph.symbols import Graph
 from elbowroom.services.code.graph.tables import Mask, Numbers, Weights, greatest, totals
@@ -200,6 +201,9 @@ def _file_signs(corpus: Corpus, found: _Findings, of_symbols: Signs) -> Signs:
     speaks = ~symbols.is_test | graph.files.is_test[symbols.file]
     of_names = _file_name_signs(corpus, found)
     first_guess = scaled(found.file_text.scores(query.emphasis * rarity)) + of_names["name in title"] / 2
+    is_product = ~graph.files.is_test & ~graph.files.is_peripheral
+    likeliest = _against_best(first_guess * is_product, is_product) ** 6
+    changes = totals(history.file, 1 / history.breadth, files)
     return {
         **of_names,
         **corpus.paths.signs,
@@ -216,10 +220,12 @@ def _file_signs(corpus: Corpus, found: _Findings, of_symbols: Signs) -> Signs:
         "symbols named": np.tanh(totals(symbols.file, named.by_name**2, files)),
         "file named": named.files,
         "module named": named.modules,
-        "used by best": np.sqrt(scaled(_used_by_files(corpus, first_guess))),
+        "used by best": np.sqrt(scaled(_used_by_files(corpus, likeliest))),
+        "changed with best": np.sqrt(scaled(_changed_with(history, likeliest) / np.sqrt(changes + 1))),
+        "used by examples": np.log1p(corpus.used_by_examples),
         "commits": np.sqrt(scaled(in_commits)),
         "churn": np.log(history.churn(files) + 0.02),
-        "changes": np.log(totals(history.file, 1 / history.breadth, files) + 0.3),
+        "changes": np.log(changes + 0.3),
         "uses": np.log(corpus.link_totals[0]),
         "length": np.log1p(found.file_text.lengths),
         "no symbols": (np.diff(graph.files.first_symbol) == 0) * 1.0,
@@ -257,12 +263,18 @@ def _file_name_signs(corpus: Corpus, found: _Findings) -> Signs:
 
 
 def _used_by_files(corpus: Corpus, fit: Weights) -> Weights:
-    """Returns how much each file is used by the product's files of greatest `fit`, and by few others."""
-    files, links = corpus.graph.files, corpus.graph.links
-    is_product = ~files.is_test & ~files.is_peripheral
+    """Returns how much each file is used by the files that `fit`, and by few others."""
+    links = corpus.graph.links
     leaving, reaching = corpus.link_totals
-    lent = _against_best(fit * is_product, is_product) ** 6 / np.sqrt(leaving)
+    lent = fit / np.sqrt(leaving)
     return totals(links.target, lent[links.source] * corpus.link_weights, len(fit)) / np.sqrt(reaching)
+
+
+def _changed_with(history: CommitHistory, fit: Weights) -> Weights:
+    """Returns how often each file was changed together with others that `fit`."""
+    own = fit[history.file]
+    others = totals(history.age, own, len(history.messages))[history.age] - own
+    return totals(history.file, np.maximum(others, 0) / history.breadth, len(fit))
 
 
 def _saturated(phrases: Weights) -> Weights:

@@ -25,6 +25,9 @@ _FILE_WEIGHTS = {
     "file named": (1.3, 1.2),
     "module named": (0.5, 0.3),
     "used by best": (1.1, 0.9),
+    # An issue names the interface that its author called, and the fault is in the code behind it.
+    "changed with best": (0.0, 1.2),
+    "used by examples": (0.0, -0.3),
     "commits": (1.7, 2.1),
     "churn": (0.3, 0.6),
     "changes": (-0.05, -0.4),  # A file that is always changed shares words with every commit.
