@@ -31,7 +31,7 @@ class Comparison(NamedTuple):
 
     seed: int
     true: set[int]
-    untyped: set[int]  # They use the name on a value whose type the compiler does not know.
+    untyped: set[int]  # The compiler does not build them, or know the type on which they use the name.
     callers: set[int]
     possible: set[int]
 
@@ -125,7 +125,7 @@ def main():
         folder = arguments.answers or Path(scratch)
         roots = [project.resolve() for project in arguments.projects]
         rows = [row for root in roots for row in judge(root, arguments.symbols, folder / f"{root.name}.json")]
-    header = ("Project", "Symbols", "True callers", "Precision", "Where typed", "Recall", "With possible")
+    header = ("Project", "Symbols", "True callers", "Precision", "Where decided", "Recall", "With possible")
     print_table("Callers, against compilers", header, rows)
 
 

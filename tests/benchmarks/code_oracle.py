@@ -142,9 +142,8 @@ def sample_symbols(root, key, paths, size):
         for each in find_definitions(key, source)[0]:
             is_wanted = each.kind in (SymbolKind.FUNCTION, SymbolKind.TYPE, SymbolKind.FIELD)
             if is_wanted and each.name != each.owner and not _UNNAMED.fullmatch(each.name):
-                *above, before = source[: each.name_span[1] - 1].decode().split("\n")
                 places = fields if each.kind is SymbolKind.FIELD else others
-                places[path, each.owner, each.name.decode()].append((path, len(above) + 1, len(before)))
+                places[path, each.owner, each.name.decode()].append((path, *_position(source, each)))
     for places, count in ((others, size), (fields, size // 3)):
         for symbol in sorted(random.Random(0).sample(list(places), min(count, len(places)))):
             yield symbol[-1], places[symbol]
@@ -153,7 +152,8 @@ def sample_symbols(root, key, paths, size):
 def ask_oracle(project, size):
     """Return each sampled symbol's place and name, its references' places, and those of its untyped accesses.
 
-    A place is a [path, line]. An access is untyped if the compiler finds no definition for that `.name`.
+    A place is a [path, line]. An access is untyped if the compiler finds no definition for that `.name`. In
+    Rust, those places are instead the definitions that hold the name and that the compiler does not build.
     """
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch).resolve() / project.name
@@ -172,6 +172,7 @@ def _ask_server(root, size):
             server.notify("workspace/didChangeConfiguration", settings={})
         if ready:
             server.wait_for(lambda message: re.search(ready, str(message)))
+        unbuilt = list(_unbuilt(server, texts)) if key == "rust" else []
         for name, overloads in sample_symbols(root, key, texts, size):
             path, line, column = overloads[0]
             if key == "typescript":
@@ -185,9 +186,27 @@ def _ask_server(root, size):
             accesses = () if languages()[key].declares_types else _accesses(texts, name)
             others = [place for place in accesses if place[:2] not in references]
             untyped = [place[:2] for place in others if not server.has_definition(*place)]
+            untyped += [place for place, text in unbuilt if name.encode() in text]
             symbol = [*_relative(root, [(path, line)])[0], name]
             answers.append((symbol, _relative(root, references), _relative(root, untyped)))
     return answers
+
+
+def _unbuilt(server, texts):
+    """Yield the place and text of each Rust definition that the server does not read, as its `cfg` is off."""
+    for path, text in texts.items():
+        source = text.encode()
+        for each in find_definitions("rust", source)[0]:
+            if each.kind in (SymbolKind.FUNCTION, SymbolKind.TYPE):
+                line, column = _position(source, each)
+                if not server.has_definition(path, line, column):
+                    yield (path, line), source[each.start : each.end]
+
+
+def _position(source, definition):
+    """Return the line and the column of the last character of a definition's name."""
+    *above, before = source[: definition.name_span[1] - 1].decode().split("\n")
+    return len(above) + 1, len(before)
 
 
 def _accesses(texts, name):
