@@ -85,7 +85,7 @@ def resolve_uses(graph: Linked, uses: Numbers, receivers: Typed | None = None) -
         graph, uses[flags_for(graph.symbols.word, len(graph.words.number))[words_of(graph, uses)]]
     )
     parts: list[tuple[Numbers, Numbers, Weights, Mask]] = []
-    for rule in (*_CERTAIN_RULES, by_type, _in_named_module, *_GUESSES):
+    for rule in (*_CERTAIN_RULES, by_type, _in_named_module, _in_class_of_path, *_GUESSES):
         if parts and not len(sought.use):
             break
         row, symbol, confidence = rule(graph, sought)
@@ -220,14 +220,36 @@ def _in_base_class(graph: Linked, sought: _Sought) -> _Found:
 
 
 def _in_named_class(graph: Linked, sought: _Sought) -> _Found:
-    """Resolves `Store.save()`, but not `app.Store.save()` where `Store` may be a field of a declared type."""
+    """Resolves `Store.save()`, but leaves `app.Store.save()` and `db::Store::save()` to declared types."""
     is_field = flags_for(graph.symbols.word[graph.symbols.is_field], len(graph.words.number))
     rows = np.flatnonzero(sought.qualifier > NONE)
-    on_field = (sought.is_chained & ~sought.is_path & graph.files.declares_types[sought.file])[rows]
-    rows = rows[~(on_field & is_field[sought.qualifier[rows]])]
-    return _members(
-        graph, sought, rows, graph.classes.meant_by(graph.files, sought.file[rows], sought.qualifier[rows])
+    is_typed = (sought.is_chained & graph.files.declares_types[sought.file])[rows]
+    return _in_qualifier(
+        graph, sought, rows[~(is_typed & (is_field[sought.qualifier[rows]] | sought.is_path[rows]))]
     )
+
+
+def _in_class_of_path(graph: Linked, sought: _Sought) -> _Found:
+    """Resolves `db::Store::save()` by the name `Store`, when the path could not be followed."""
+    return _in_qualifier(
+        graph, sought, np.flatnonzero(sought.is_path & sought.is_chained & (sought.qualifier > NONE))
+    )
+
+
+def _in_qualifier(graph: Linked, sought: _Sought, rows: Numbers) -> _Found:
+    classes = graph.classes.meant_by(graph.files, sought.file[rows], sought.qualifier[rows])
+    return _members(graph, sought, rows, classes)
+
+
+def _in_standard_library(graph: Linked, sought: _Sought) -> _Found:
+    """Resolves Rust's `std::fs::File::open` to no symbol, even if the project has an `fs::File`."""
+    rows = np.flatnonzero(sought.is_path & sought.is_chained & graph.files.declares_types[sought.file])
+    root = sought.use[rows]
+    while (is_inner := graph.mentions.is_member[graph.mentions.of_use[root]]).any():
+        root[is_inner] = receivers_of(graph, root[is_inner])
+        rows, root = rows[root != NONE], root[root != NONE]
+    rows = rows[words_of(graph, root) == graph.words.number.get("std", NONE)]
+    return rows, np.full(len(rows), NONE), np.zeros(len(rows))
 
 
 def _in_receivers_class(graph: Linked, sought: _Sought, receivers: Typed) -> _Found:
@@ -245,7 +267,7 @@ def _in_named_module(graph: Linked, sought: _Sought) -> _Found:
     is_imported = np.isin(
         pair_keys(sought.file, sought.qualifier), pair_keys(mentions.file[imports], mentions.word[imports])
     )
-    is_path = files.sees_project[sought.file] | ~sought.is_member
+    is_path = files.sees_project[sought.file] | ~sought.is_member | sought.is_path
     rows = np.flatnonzero((sought.qualifier > NONE) & (is_imported | is_path))
 
     in_module = np.flatnonzero(qualifies[files.module][symbols.file] & (symbols.owner == NONE))
@@ -384,6 +406,7 @@ _CERTAIN_RULES = (
     _in_own_class,
     _in_base_class,
     _by_import,
+    _in_standard_library,
     _in_named_class,
 )
 _GUESSES = (_in_class_spelled_alike, _in_class_nearby, _by_link)

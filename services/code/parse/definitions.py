@@ -29,6 +29,7 @@ Other patterns mark stretches of the source.
     @alias @export              One imported or exported name: what this file calls it, what others do, what
     @original @module           its module does, and that module. With no `@original` it is the whole module,
                                 and `@module` alone is a wildcard.
+    @submodule                  The rest of the module's path, inside the braces of Rust's `use a::{b::C}`.
     @default                    Stands for the `@original` or the `@export` of a default import or export.
 """
 
@@ -82,7 +83,7 @@ _FIELD, _TEST_BLOCK = SymbolKind.FIELD, SymbolKind.TEST_BLOCK
 _Captures = dict[str, list[Node]]
 
 # One match is one imported or exported name. Each of these gets a span from it, empty if the part is absent.
-BINDING_PARTS = ("alias", "export", "original", "module", "default")
+BINDING_PARTS = ("alias", "export", "original", "module", "submodule", "default")
 
 _TYPE_ARGUMENTS = re.compile(rb"<.*>", re.DOTALL)
 _QUALIFIER = re.compile(rb"\.prototype\.|::?|\.")

@@ -21,9 +21,11 @@ def pack_bindings(source: bytes, spans: Mapping[str, list[Span]], lexicon: Lexic
     """Returns the rows of `BINDING_COLUMNS` for a file's imports and exports."""
     rows = array("i")
     for parts in zip(*(spans[part] for part in BINDING_PARTS), strict=True):
-        alias, export, original, module, default = (
+        alias, export, original, module, submodule, default = (
             b"".join(source[start:end].split()) for start, end in parts
         )
+        if submodule:
+            module += b"::" + submodule
         if default and alias:
             original = b"default"
         elif default:

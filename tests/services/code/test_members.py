@@ -164,3 +164,50 @@ def test_fields_come_last_in_the_global_map():
 )
 def test_a_file_that_its_encoding_may_have_spoiled_is_named(source, is_named):
     assert map_of({"a.c": source}).endswith("symbols may be missing: a.c.") == is_named
+
+
+def callers_of(files, seed):
+    graph = index_of(files).graph
+    return names_where(graph, Usage(graph, seeded(graph, seed)).callers >= 0.3)
+
+
+@pytest.mark.parametrize(
+    ("source", "is_caller"),
+    [
+        ("use crate::{a::{Timer}, b};\nfn run() { Timer::new() }", True),
+        ("use crate::a::*;\nfn run() { Timer::new() }", True),
+        ("struct Timer;\nimpl Timer { fn new() {} }\nfn run() { crate::a::Timer::new() }", True),
+        ("use crate::{a::Timer, b};\nfn run() { b::Timer::new() }", False),
+        ("use crate::a::Timer;\nfn run() { std::a::Timer::new() }", False),
+    ],
+)
+def test_a_rust_path_decides_between_types_of_one_name(source, is_caller):
+    timer = "pub struct Timer;\nimpl Timer { pub fn new() {} }"
+    files = {"lib.rs": "mod a; mod b; mod c;", "a.rs": timer, "b.rs": timer, "c.rs": source}
+    assert bool(callers_of(files, "a.rs:Timer.new")) == is_caller
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "seed"),
+    [
+        (
+            "a.java",
+            "record Config(int depth) {}\nclass B { int run(Config c) { c.depth(); } }",
+            "Config.depth",
+        ),
+        (
+            "a.ts",
+            "interface Cart { onEmpty?: F }\nfunction run(c: Cart) { c.onEmpty = () => {} }",
+            "Cart.onEmpty",
+        ),
+        ("a.js", "export const { add } = slice.actions\nfunction run() { add() }", "add"),
+        ("a.py", "low, high = limits()\ndef run(): return high", "high"),
+    ],
+)
+def test_accessors_handlers_and_unpacked_names_have_callers(path, source, seed):
+    assert len(callers_of({path: source}, seed)) == 1
+
+
+def test_a_rust_trait_imported_without_a_name_is_not_every_underscore():
+    files = {"lib.rs": "pub trait Read {}", "a.rs": "use crate::Read as _;\nfn run() { for _ in 0..2 {} }"}
+    assert not callers_of(files, "Read")
