@@ -30,6 +30,7 @@ Other patterns mark stretches of the source.
     @original @module           its module does, and that module. With no `@original` it is the whole module,
                                 and `@module` alone is a wildcard.
     @submodule                  The rest of the module's path, inside the braces of Rust's `use a::{b::C}`.
+    @nested                     An import in a module inside the file, whose `super` is therefore the file.
     @default                    Stands for the `@original` or the `@export` of a default import or export.
 """
 
@@ -75,6 +76,7 @@ _SPANS = {
     "annotation",
     "base",
     "exported",
+    "nested",
 }
 
 # Looking up an enum's member takes as long as a call.

@@ -14,12 +14,14 @@ from elbowroom.services.code.parse.spans import Span
 URL_SIGN = b"://"
 
 _LAST_NAME = re.compile(rb"(.*?)[.:\\]*([^.:\\]*)", re.DOTALL)
+_PARENT = re.compile(rb"super\b")
 _ARGUMENTS = re.compile(rb"""[<\[("'`].*""", re.DOTALL)
 
 
 def pack_bindings(source: bytes, spans: Mapping[str, list[Span]], lexicon: Lexicon) -> bytes:
     """Returns the rows of `BINDING_COLUMNS` for a file's imports and exports."""
     rows = array("i")
+    nested = sorted(spans["nested"])
     for parts in zip(*(spans[part] for part in BINDING_PARTS), strict=True):
         alias, export, original, module, submodule, default = (
             b"".join(source[start:end].split()) for start, end in parts
@@ -32,11 +34,18 @@ def pack_bindings(source: bytes, spans: Mapping[str, list[Span]], lexicon: Lexic
             export = b"default"
         if not module and (qualified := _LAST_NAME.fullmatch(_ARGUMENTS.sub(b"", original))):
             module, original = qualified.groups()
+        if nested and _PARENT.match(module) and _is_within(max(parts), nested):
+            module = b"self" + module.removeprefix(b"super")
         rows.append(lexicon.word_for(alias or export) if alias or export else NONE)
         rows.append(lexicon.word_for(original) if original else NONE)
         rows.append(lexicon.words[module.strip(b"\"'`").partition(URL_SIGN)[0]] if module else NONE)
         rows.append(bool(export))
     return rows.tobytes()
+
+
+def _is_within(span: Span, ordered: Sequence[Span]) -> bool:
+    before = bisect_right(ordered, span)
+    return before > 0 and ordered[before - 1][1] >= span[1]
 
 
 def imports_in(

@@ -345,3 +345,9 @@ def test_a_package_that_moves_to_another_source_folder_breaks_nothing(tmp_path):
     moves = dict.fromkeys(package) | {f"src/{path}": text for path, text in package.items()}
     lines = edited(tmp_path, package | {"cart.py": "import shop\nshop.levy()"}, moves)
     assert not any("redeclared" in line for line in lines)
+
+
+def test_super_in_a_rust_files_own_tests_is_not_its_parent_module(tmp_path):
+    tax = "pub fn levy() {}\n#[cfg(test)]\nmod tests {\n use super::levy;\n fn adds() { levy() }\n}"
+    files = {"lib.rs": "mod tax;\nuse tax::levy;\n", "tax.rs": tax}
+    assert not any("exported" in line for line in edited(tmp_path, files, {"lib.rs": "mod tax;\n"}))
