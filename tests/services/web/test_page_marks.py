@@ -9,10 +9,14 @@ from playwright.sync_api import expect
 from elbowroom.protocol.units import format_size
 from tests.support.agent import agent
 from tests.support.daemon import eventually
-from tests.support.forest import du
+from tests.support.forest import MIB, du, plant
 from tests.support.view import View
 
 COLOURS = {"safe": "green", "review": "orange", "keep": "slate"}
+RECORD_TEXTS = """() => {
+  window.texts = [];
+  CanvasRenderingContext2D.prototype.fillText = (text) => texts.push(text);
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -174,3 +178,11 @@ def test_small_files_are_listed_and_can_be_marked(open_map, call):
     shown.button("Mark Keep").click()
     shown.lists("work", "site", "about.js")
     assert "Marked keep by the user" in call("explain", path="work/site/about.js")
+
+
+def test_a_shortened_title_names_the_marked_folder_and_not_the_project_around_it(open_map, annotate, root):
+    plant(root, {f"shop/output/{'long' * 50}/{name}.bin": 9 * MIB for name in "ab"})
+    shown = open_map()
+    shown.page.evaluate(RECORD_TEXTS)
+    annotate("shop/output", "review")
+    eventually(lambda: "shop/output" in shown.page.evaluate("texts"))

@@ -244,10 +244,17 @@ function writeLabel(painter, { tile, box, via, within }, y, mostLines) {
     x += BADGE_WIDTH;
   }
   const room = box.x + box.width - 2 - x;
-  // Of "react/dist", the first name is the one that tells it from its neighbours.
-  const names = [...via, tile].map(labelOf);
-  const label = names.join("/");
-  const lines = painter.widthOf(label) <= room ? [label] : painter.wrapped(names[0], room, mostLines);
+  const chain = [...via, tile];
+  const names = chain.map(labelOf);
+  // Of "react/dist", the first name is the one that tells it from its neighbours. But the verdict on
+  // "shop/node_modules" must never stand beside a bare "shop".
+  const needed = Math.max(
+    0,
+    chain.findIndex(({ path }) => path === mark?.path),
+  );
+  const labels = [names, names.slice(0, needed + 1)].map((shown) => shown.join("/"));
+  const label = labels.find((one) => painter.widthOf(one) <= room);
+  const lines = label ? [label] : painter.wrapped(names[needed], room, mostLines);
   for (const [row, line] of lines.entries()) {
     painter.context.fillText(line, x, y + row * LINE_HEIGHT);
   }
