@@ -95,11 +95,14 @@ def keep_priority(tab: Tab) -> tuple[float, ...]:
 
 
 def _matches(tab: Tab, terms: Sequence[str], reader: Author) -> bool:
-    # A URL may be quoted as the browser has it, as it reads, or as a listing showed it.
     # Secrets are masked first, or a query could guess one a letter at a time.
     url = mask_address(tab.url, reader)
-    text = _fold(f"{mask_title(tab.title, tab.url, reader)} {url} {unquote(url)} {address_of(url).clean}")
-    return all(term in text for term in terms)
+    clean = address_of(url).clean
+    shown = _fold(f"{mask_title(tab.title, tab.url, reader)} {clean} {unquote(clean)}")
+    # An address may be pasted as the browser has it. A plain word must not match tracking that nobody sees.
+    return all(
+        term in shown or (not term.isalnum() and term in _fold(f"{url} {unquote(url)}")) for term in terms
+    )
 
 
 def _fold(text: str) -> str:

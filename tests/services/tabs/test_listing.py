@@ -184,3 +184,10 @@ async def test_ten_thousand_tabs_stay_inside_every_budget(home):
         result = await hub.call("tabs_close", tabIds=list(range(1, 15_000)))
         assert result.startswith("batchId: 1, closed: 10000, not closed: 4999")
         assert real_tokens(result) < 200
+
+
+async def test_a_word_does_not_match_tracking_but_a_pasted_address_does(home):
+    tracked = "https://www.news.test/kilns?utm_medium=email"
+    async with hub_with(home, FakeBrowser(tracked, "https://mail.test/")) as hub:
+        assert ids(await hub.call("tabs_list", query="mail")) == [2]
+        assert ids(await hub.call("tabs_list", query=tracked)) == [1]
