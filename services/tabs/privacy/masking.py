@@ -10,7 +10,11 @@ from attrs import Factory, evolve, frozen
 from elbowroom.protocol.messages.tabs import Page
 from elbowroom.protocol.messages.verdicts import Author
 from elbowroom.services.tabs.privacy import parts
-from elbowroom.services.tabs.privacy.words import is_random_key, reads_as_words, without_random_part
+from elbowroom.services.tabs.privacy.keys import mask_keys
+from elbowroom.services.tabs.privacy.words import (
+    reads_as_words,
+    without_random_part,
+)
 from elbowroom.services.toolkit.gate import MASK, mask_credentials
 
 # A sign-in nests its return address two or three deep. What lies deeper is masked unread.
@@ -39,14 +43,6 @@ _RUN = re.compile(r"""(?:[^\s<>"`()\[\]|]|\[\w*\](?==))++""")
 _IS_ADDRESS = re.compile(
     r"://|^([\\*']*+|\w++:)[\w.-]+(\.[a-z]+|\.\d+|:\d+)[/?#]|^localhost/|^[\w./-]*[?#&][\w\\-]+=[^=]"
 )
-_LONG_STRING = re.compile(r"(?:[A-Za-z0-9+/_-]|\\_){16,}+")
-# A name and its value, as in a settings file, a header or a table. A call is code, and has no secret.
-_ASSIGNMENT = re.compile(
-    r"""(?<![\w\\-])(?P<name>(?:(?i:api|access|secret)\ )?[\w\\-]{2,60}+)
-    (?:(?:\ is)?["'*`]{0,3}\ {0,9}[:=|]["'*`\ ]{0,9}+(?:(?:Bearer|Basic)\ )?|(?<=Bearer)\ )
-    (?=(?P<value>[^\s"'`,;&|<>()\[\]{}]{6,200}+)(?![(\[]))""",
-    re.VERBOSE,
-)
 _ANY_ADDRESS = re.compile(r"""\b(?:[a-z][\w+.-]{0,30}://|(?:about|blob|data|view-source):)[^\s"]+""", re.I)
 
 
@@ -67,7 +63,7 @@ def mask_text(text: str, url: str = "", reader: Author = "agent") -> str:
     text = _mask_repetitions(mask_credentials(text), url, reader)
     if re.search("[/?#&]", text):
         text = _RUN.sub(lambda run: _mask_run(run[0], reader), text)
-    return _mask_keys(text) if reader == "agent" else text
+    return mask_keys(text) if reader == "agent" else text
 
 
 @lru_cache(maxsize=16384)
@@ -124,26 +120,6 @@ def _mask_run(run: str, reader: Author) -> str:
         return run
     address = run.rstrip(".,;:!'*")
     return _Masker(reader).mask(address) + run[len(address) :]
-
-
-def _mask_keys(text: str) -> str:
-    """Masks keys of no known format: values that are named as secrets, and long random strings."""
-    pieces, end = [], 0
-    for match in _ASSIGNMENT.finditer(text):
-        name, value = match["name"], match["value"].rstrip(".*\\")
-        if match.end() >= end and (name == "Bearer" or parts.is_secret_name(name)) and _is_made_up(value):
-            pieces += [text[end : match.end()], MASK]
-            end = match.end() + len(value)
-    text = "".join([*pieces, text[end:]])
-    return _LONG_STRING.sub(
-        lambda one: without_random_part(one[0]) if is_random_key(one[0]) else one[0], text
-    )
-
-
-def _is_made_up(value: str) -> bool:
-    """Says whether a secret's value could be a real one, unlike `string` or `YOUR_API_KEY`."""
-    has_digit = any(map(str.isdigit, value))
-    return "://" not in value and MASK not in value and (has_digit or not reads_as_words(value))
 
 
 def _mask_repetitions(text: str, url: str, reader: Author) -> str:

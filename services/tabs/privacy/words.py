@@ -39,8 +39,18 @@ def has_card_number(text: str) -> bool:
     return _CARD_NUMBER.search(text) is not None
 
 
+def without_card_numbers(text: str, mask: str) -> str:
+    """Masks the cards' numbers in running text. Their check digit tells them from most rows of figures."""
+
+    def passes_check(number: str) -> bool:
+        digits = [int(digit) for digit in reversed(number) if digit.isdigit()]
+        return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
+
+    return _CARD_NUMBER.sub(lambda one: mask if passes_check(one[0]) else one[0], text)
+
+
 def is_random_key(text: str) -> bool:
-    """Says whether a string is as random as a key. A commit's hash, which has no capitals, is not one."""
+    """Says whether a string is as random as a key, and has both capitals and small letters."""
     mixed = (piece for piece in _PIECE.findall(text) if not (piece.islower() or piece.isupper()))
     random = "".join(piece for piece in mixed if not piece.isdigit() and not _is_word(piece))
     return len(random) >= _SHORTEST_KEY * (2 if random.isalpha() else 1)

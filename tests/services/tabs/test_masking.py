@@ -155,15 +155,25 @@ def test_addresses_in_markdown_are_masked_and_the_markup_and_code_survive():
         ("https://a.test/?f=(a|b)&k=$", HASH),
         ("**a.test/s/$**", HASH),
         ("Copy this now: $", RANDOM),
+        ("Your key\n\n$", HASH),
+        ("Copy `$`", "3f2a9c1e-77b0-4c1d-9e55-0a1b2c3d4e5f"),
+        ("$ is your Acme verification code - Mail", "482913"),
+        ("$ is your Google verification code", "G-482913"),
+        ("Your code is $.", "482 913"),
+        ("Security code:\n\n**$**", "48291377"),
+        ("Ihr Bestätigungscode lautet $", "482913"),
+        ("您的验证码是$。", "482913"),
+        ("Card $, expires 04/29", "4539 1488 0343 6467"),
     ],
 )
 def test_a_key_of_no_known_format_is_masked_in_text(template, secret):
-    assert secret[5:] not in mask_text(template.replace("$", secret))
+    assert secret[-5:] not in mask_text(template.replace("$", secret))
 
 
 def test_code_and_prose_about_secrets_stay_readable():
     text = f"""token = base64.b64encode(raw); password: string; api_key="YOUR_API_KEY" max_tokens=100000
-        Fixed in commit {HASH}: glXGetFBConfigAttribSGIX, Llama3ForCausalLM and TLS_AES_256_GCM_SHA384."""
+        Exit code 1073, zip code 94110, 1024 2048 4096 8192 and 31415926535897932384626433832795028841.
+        Fixed in {HASH[:12]}: glXGetFBConfigAttribSGIX, Llama3ForCausalLM and TLS_AES_256_GCM_SHA384."""
     assert mask_text(text) == text
 
 
