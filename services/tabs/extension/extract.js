@@ -46,6 +46,13 @@ export function extractPage(maxLength) {
     "a[href^='#'], a[href^='javascript:'], a[href='']";
   // Text that is longer is content, even if it is out of sight or in a frame or a drawing.
   const PASSAGE_LENGTH = 300;
+  // These have a library fetch an element's content once it is scrolled into view.
+  const FETCHED_IN_VIEW =
+    "[hx-trigger*=revealed], [hx-trigger*=intersect], " +
+    ":is(turbo-frame, include-fragment)[src][loading=lazy]:not([complete])";
+  // In pixels. A script that reserves more blank space than this draws only what is scrolled into view.
+  const LONGEST_GAP = 1500;
+  const PAGE_NUMBER = /[?&](?:page|paged|pg|pagina|seite)=(\d+)|\/(?:page\/)?(\d{1,2})\/?$/;
   const SIGN_IN_FIELDS = "input:is([type=password], [autocomplete=one-time-code], [autocomplete~=username])";
   // What the common makers of checks for robots put into a page, in every language.
   const ROBOT_CHECKS =
@@ -185,6 +192,47 @@ export function extractPage(maxLength) {
     const panel = named ? root.getElementById(named) : heading?.nextElementSibling;
     const isEmpty = !panel?.textContent?.trim() && !panel?.querySelector("img");
     return Boolean((named || heading) && element.textContent?.trim()) && isEmpty;
+  }
+
+  /**
+   * Says whether an element stands for text that the page fetches, or draws, only when it is scrolled to.
+   * @param {Element} element
+   */
+  function awaitsScrolling(element) {
+    if (element.matches(FETCHED_IN_VIEW)) {
+      return true;
+    }
+    if (!(element instanceof HTMLElement && /(height|padding)[\w-]*: *\d{4}/.test(element.style.cssText))) {
+      return false;
+    }
+    const contents = document.createRange();
+    contents.selectNodeContents(element);
+    return element.offsetHeight - contents.getBoundingClientRect().height > LONGEST_GAP;
+  }
+
+  /**
+   * Splits an address into that of the text's first page, and the number of the page that it names.
+   * @param {string} address
+   */
+  function pagingOf(address) {
+    const plain = address.replace(/#.*/, "");
+    const number = PAGE_NUMBER.exec(plain);
+    const first = plain.replace(PAGE_NUMBER, "").replace(/\/?([?&].*)?$/, "");
+    return { first, number: Number(number?.[1] ?? number?.[2] ?? 1) };
+  }
+
+  /**
+   * Says whether an element links to the next page of this same text.
+   * @param {Element} element
+   */
+  function leadsToNextPage(element) {
+    if (!(element instanceof HTMLAnchorElement) || !PAGE_NUMBER.test(element.href.replace(/#.*/, ""))) {
+      return false;
+    }
+    const [here, there] = [location.href, element.href].map(pagingOf);
+    // In `/issues/7`, unlike in `/issues?page=7`, the number may name another text.
+    const isPaged = here.number === 1 || !/\/\d+\/?$/.test(location.href) || /\/page\//.test(location.href);
+    return isPaged && there.first === here.first && there.number === here.number + 1;
   }
 
   /**
@@ -470,6 +518,8 @@ export function extractPage(maxLength) {
       "data-numbering": tag === "ol" && style.listStyleType !== "decimal" && style.listStyleType,
       "data-control": isControl(element, style) && controlledBy(element),
       "data-awaited": awaitsText(element),
+      "data-unscrolled": awaitsScrolling(element),
+      "data-next-page": leadsToNextPage(element),
       "data-cropped": style.overflowY !== "visible" && element.scrollHeight > element.clientHeight + 1,
       "data-target": target,
       "data-fixed": style.position === "fixed",

@@ -56,8 +56,8 @@ class Article:
     rival: int
 
 
-def keep_article(page: Tag) -> Article:
-    """Removes what is shown to be boilerplate, and returns the page's main content."""
+def keep_article(page: Tag, panels: list[Tag]) -> Article:
+    """Removes what is shown to be boilerplate, and returns the page's main content, with these panels."""
     weights = Weights(page)
     elements = elements_in(page)
     site = own_site(page)
@@ -93,6 +93,7 @@ def keep_article(page: Tag) -> Article:
         and is_correction(element)
     ]
     framing = [headline, *_summaries(headline, weights), *corrections] if headline else corrections
+    framing += (panel for panel in panels if is_within(panel, page) and not is_within(core, panel))
     # Within the text itself, what looks like teasers can be the entries of a "ten best".
     cards = {id(one) for card in teasers if is_within(card, core) for one in [card, *elements_in(card)]}
     teased = sum(weights[one].own_prose for one in elements if id(one) in cards)

@@ -120,6 +120,21 @@ def reads_as_notice(text: str) -> bool:
     return bool(is_own_topic or _SITE_WORDING.search(text))
 
 
+def open_panels(page: Tag) -> list[Tag]:
+    """Returns the fixed panels and dialogs that are on screen, and hold prose that is not the site's own."""
+    weights = Weights(page)
+
+    def has_own_text(panel: Tag) -> bool:
+        weight = weights[panel]
+        if weight.prose < _LABEL_LENGTH or weight.links > _LINKED_SHARE * weight.text:
+            return False
+        text = text_of(panel)
+        asks_consent = "cookie" in text.lower() and panel.find(["a", "button"]) is not None
+        return not (asks_consent or reads_as_notice(text))
+
+    return [element for element in elements_in(page) if _floats(element) and has_own_text(element)]
+
+
 def is_frame_of_site(element: Tag) -> bool:
     """Says whether an element is marked as a part of the layout, which no article's own section would be."""
     is_landmark = _LANDMARKS & {element.name, attribute(element, "role")}

@@ -4,6 +4,7 @@ All text is counted before any rule drops some, shown or folded. Each passage mu
 excused: a rule removed it on evidence, or it lies outside what the page calls its content.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,11 +13,12 @@ from bs4 import Tag
 
 from elbowroom.services.tabs.notes.article import Article
 from elbowroom.services.tabs.notes.boilerplate import reads_as_notice
-from elbowroom.services.tabs.notes.elements import BLOCKS, attribute, children_of, elements_in
+from elbowroom.services.tabs.notes.elements import BLOCKS, attribute, children_of, elements_in, new_element
+from elbowroom.services.tabs.notes.labels import reads_as_byline
 from elbowroom.services.tabs.notes.obstacles import without_destinations
 from elbowroom.services.tabs.notes.weights import PROSE_LENGTH, length_of, reads_as_prose
 
-# In characters. No more may be missing than a stray caption or two, nor than this share of a short note.
+# In characters. No more than a caption or two may lie outside the article, nor this share of a short one.
 _MOST_MISSING = 300
 _MOST_MISSING_SHARE = 0.04
 # Clutter that weighs this much beside the note may be the real text, whatever it looks like.
@@ -26,6 +28,8 @@ _SHORTEST_RIVAL = 400
 _LARGE_AREA = 0.3
 _LITTLE_TEXT = 1200
 
+# A long line without one is a date, a trail of breadcrumbs or a teaser.
+_FULL_STOP = re.compile(r"\.(?!\w)|。")
 _ITEMS = frozenset({"p", "li", "dd", "dt", "td", "pre"})
 
 
@@ -90,6 +94,13 @@ class Account:
         areas = (attribute(one, "data-area") for one in article.region.find_all(["iframe", "canvas"]))
         has_large_embed = any(float(area or 0) >= _LARGE_AREA for area in areas)
         return cls(missing, article.rival, has_large_embed, any(id(cut) in written for cut in cuts))
+
+    def strays(self) -> list[Tag]:
+        """Returns as paragraphs the missing sentences that the page shows, such as a picture's caption."""
+        shown = (one for one in self.missing if not one.is_folded and reads_as_prose(one.text))
+        sentences = (one for one in shown if one.holder.name == "figcaption" or _FULL_STOP.search(one.text))
+        paragraphs = (new_element("p", sentence.text) for sentence in sentences)
+        return [paragraph for paragraph in paragraphs if not reads_as_byline(paragraph)]
 
     def shortfall(self, markdown: str) -> str:
         """Returns a clause that says what the note lacks, or "" if it accounts for the page."""

@@ -7,6 +7,7 @@ from attrs import frozen
 from bs4 import BeautifulSoup
 
 from elbowroom.services.tabs.notes.article import keep_article
+from elbowroom.services.tabs.notes.boilerplate import open_panels
 from elbowroom.services.tabs.notes.code_blocks import clean_code_blocks
 from elbowroom.services.tabs.notes.completeness import Account, passages_in
 from elbowroom.services.tabs.notes.folds import places_cut_short, unfold
@@ -38,13 +39,16 @@ def convert_page(html: str) -> Conversion:
     mark_formulas(page)
     passages = passages_in(page)
     footnotes = lift_footnotes(page)
+    panels = open_panels(page)
     unfold(page)
     cuts = places_cut_short(page)
     unwrap_layout_tables(page)
     demands = Demands.of(page)
-    article = keep_article(page)
+    article = keep_article(page, panels)
     is_notice = could_be_notice(article.parts)
     account = Account.of(passages, article, footnotes, cuts)
     markdown = write_markdown(article.parts, footnotes)
     doubt = doubt_about(markdown, demands, is_notice=is_notice)
-    return Conversion(markdown, account.shortfall(markdown), doubt, is_notice and demands.form)
+    if not (shortfall := account.shortfall(markdown)) and (strays := account.strays()):
+        markdown += f"\n\n{write_markdown(strays, [])}"
+    return Conversion(markdown, shortfall, doubt, is_notice and demands.form)

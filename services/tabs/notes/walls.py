@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from attrs import frozen
 from bs4 import Tag
 
-from elbowroom.services.tabs.notes.elements import elements_in, names_of, text_of
+from elbowroom.services.tabs.notes.boilerplate import is_comments, is_frame_of_site, is_suspect
+from elbowroom.services.tabs.notes.elements import BLOCKS, elements_in, names_of, text_of
 from elbowroom.services.tabs.notes.obstacles import without_destinations
 from elbowroom.services.tabs.notes.weights import Weights
 
@@ -21,10 +22,15 @@ _PAYWALL = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _PAYWALL_NAME = re.compile(r"\b(pay|reg) ?wall\b")
+_PLACEHOLDER_NAME = re.compile(r"\b(sentinel|skeleton|load more|lazy (content|section|text))\b")
+_LOADING = re.compile(r"loading( more)?\W*", re.IGNORECASE)
+_MEDIA_NAME = re.compile(r"\b(img|image|photo|video|icon)\b")
+_MEDIA = ("img", "iframe", "video", "canvas")
 _AGREES = re.compile(r"accep|akzep|acep|accet|aceit|agree|zustimm|einverst|akkoord|прин|同意|동의", re.I)
 
 # In characters.
 _BRIEF = 2000
+_LOADING_LENGTH = 20
 _OFFER_LENGTH = 600
 _PLEA_LENGTH = 200
 _NOTICE_LENGTH = 500
@@ -41,17 +47,45 @@ class Demands:
     payment: bool
     consent: bool
     form: bool
+    next_page: bool
+    scrolling: bool
 
     @classmethod
     def of(cls, page: Tag) -> "Demands":
         weights = Weights(page)
-        shown = [element for element in elements_in(page) if weights[element].text]
+        elements = elements_in(page)
+        shown = [element for element in elements if weights[element].text]
         forms = (one for one in shown if one.name == "form" and "search" not in names_of(one))
         return cls(
             payment=any(_offers_the_rest(one, weights[one].text) for one in shown),
             consent=any(one.name == "button" and _AGREES.search(text_of(one)) for one in shown),
             form=any(not form.find_parent(["header", "footer", "nav", "aside"]) for form in forms),
+            next_page=any(one.has_attr("data-next-page") and not _is_beside_text(one) for one in elements),
+            scrolling=any(_awaits_scrolling(one, weights) and not _is_beside_text(one) for one in elements),
         )
+
+
+def _awaits_scrolling(element: Tag, weights: Weights) -> bool:
+    """Says whether an element stands in for text that comes only when the reader scrolls to it."""
+    if element.has_attr("data-unscrolled"):
+        return not weights[element].is_mostly_links  # A script may stretch a menu to the page's height.
+    if weights[element].text > _LOADING_LENGTH:
+        return False
+    is_named = _PLACEHOLDER_NAME.search(names := names_of(element)) and not _MEDIA_NAME.search(names)
+    if not (is_named or element.name in BLOCKS) or element.find(_MEDIA):
+        return False
+    return bool(_LOADING.fullmatch(text) if (text := text_of(element)) else is_named)
+
+
+def _is_beside_text(element: Tag) -> bool:
+    """Says whether an element is hidden, or belongs to a picture, the comments or other boilerplate."""
+    # A link to the next page stands in a menu of pages, so for that only the site's own frame counts.
+    is_clutter = is_frame_of_site if element.has_attr("data-next-page") else is_suspect
+    return any(
+        (one.has_attr("hidden") or one.name == "figure" or is_comments(one) or is_clutter(one))
+        and not one.find(["h1", "main"])
+        for one in [element, *element.parents]
+    )
 
 
 def _offers_the_rest(element: Tag, length: int) -> bool:
@@ -78,6 +112,10 @@ def doubt_about(markdown: str, demands: Demands, *, is_notice: bool) -> str:
     """Returns a clause that says why a page may not be the whole of its text, or "" if nothing says so."""
     if demands.payment:
         return "the site asks for a subscription or a sign-in to show the rest"
+    if demands.next_page:
+        return "the text goes on in a next page"
+    if demands.scrolling:
+        return "the page shows more of its text only as you scroll"
     if demands.consent and len(without_destinations(markdown)) < _BRIEF and "cookie" in markdown.lower():
         return "the page may only be asking for consent to cookies"
     return "the page shows too little text to be sure that it has loaded" if is_notice else ""

@@ -13,6 +13,7 @@ REST = [
     f"Part {number} explains why a glaze crawls when the bisque was dusty or still damp."
     for number in range(8)
 ]
+PANEL = [f"Note {number}: the cones must stand where the spy hole shows them to you." for number in range(2)]
 DISHES = ["Duck confit 24", "Leek tart 11", "Plum sorbet 7"]
 REVIEWS = [f"<a href=/x>The complete book of clay and glazes</a> {text}" for text in REST]
 SOURCES = [f"<a href=/x#y>{text}</a>" for text in REST]
@@ -119,6 +120,41 @@ def test_text_that_is_still_to_be_fetched_keeps_the_tab_open(convert, html):
     assert "yet to fetch" in convert(f"<article>{INTRO}{html}</article>").shortfall
 
 
+@pytest.mark.parametrize("attributes", ['style="position: fixed"', 'role="dialog"'])
+@pytest.mark.parametrize("layout", ["<article>{}{}</article>", "<main>{}</main>{}"])
+def test_a_panel_that_floats_over_the_page_goes_into_the_note(convert, layout, attributes):
+    page = convert(layout.format(INTRO + PROSE, f"<div {attributes}>{each('p', PANEL)}</div>"))
+    assert (page.markdown, page.shortfall) == ("\n\n".join(["# Kilns", *SHOWN, *REST, *PANEL]), "")
+
+
+def test_a_caption_outside_the_article_goes_into_the_note(convert):
+    long_text = each("p", [f"{number}: {text}" for number in range(5) for text in REST])
+    links = each("div", LINKS * 9)
+    page = convert(f"<main><figcaption>{PANEL[0]}</figcaption>{links}<div>{long_text}</div></main>")
+    assert (page.markdown.endswith(PANEL[0]), page.shortfall) == (True, "")
+
+
+@pytest.mark.parametrize(
+    ("html", "doubt"),
+    [
+        ('<div id="sentinel"></div>', "scroll"),
+        ('<div class="text-skeleton"><div></div></div>', "scroll"),
+        ("<p>Loading…</p>", "scroll"),
+        ('<div hx-get="/rest" hx-trigger="revealed"></div>', "scroll"),
+        (f'<div style="height: 9000px"><p>{PANEL[0]}</p></div>', "scroll"),
+        ('<nav><a href="?page=2">2</a></nav>', "next page"),
+        ('<a href="/2/">Next</a>', "next page"),
+        ('<a href="/glazes/2/">Glazes</a>', ""),
+        ('<figure><div class="skeleton"></div></figure>', ""),
+        ('<div id="comments"><p>Loading…</p></div>', ""),
+    ],
+    ids=range(10),
+)
+def test_a_page_that_goes_on_after_a_scroll_or_in_a_next_page_stays_open(convert, html, doubt):
+    found = convert(f"<article>{INTRO}{PROSE}{html}</article>").doubt
+    assert doubt in found if doubt else not found
+
+
 def test_replies_that_far_outweigh_a_short_text_keep_the_tab_open(convert):
     replies = f'<div class="replies">{each("div", REPLIES * 2)}</div>'
     assert "comments" in convert(f"<main><div>{INTRO}</div>{replies}</main>").shortfall
@@ -165,8 +201,9 @@ def test_entries_that_look_like_teasers_are_not_lost_in_silence(convert):
         f"<button>Sections</button><ul hidden>{each('li', LINKS)}</ul>",
         f'<button>Settings</button><div role="dialog" hidden>{each("p", REST[:2])}</div>',
         f"{MORE}<div hidden>{each('p', SHOWN[:1])}</div>",
+        f'<div style="position: fixed">Wir nutzen Cookies. {REST[0]} {REST[1]}<button>OK</button></div>',
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_what_is_shown_to_be_clutter_is_left_out_and_the_tab_can_close(convert, clutter):
     page = convert(f"<article>{INTRO}{clutter}</article>")
