@@ -28,7 +28,7 @@ _STRANGERS_NAMED = 3
 _HALF_DELETED = "It is half deleted: a removal was interrupted."
 _IS_TRASH = (
     "Empty the Trash in your file manager."
-    " To delete just what Elbowroom put there: elbowroom clean --empty-trash"
+    " To delete just what Elbowroom put there, use its History, or elbowroom clean --empty-trash"
 )
 
 

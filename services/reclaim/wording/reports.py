@@ -17,10 +17,11 @@ def removal_report(
     lines = [_line(root, each.path, each, each.gone) for each in outcomes]
     if not any(each.gone for each in outcomes):
         return _statement("Nothing was removed.", [], lines, "stayed", "had gone already")
-    headline, notes = (
-        (f"Moved {freed} to the Trash.", [TRASH_NOTE]) if method == "trash" else (f"Deleted {freed}.", [])
-    )
-    return _statement(headline, [*map(_space, space), *notes], lines, "stayed", "had gone already")
+    if method == "trash":  # A rename frees nothing, so the free space would show only other programs' writes.
+        headline, notes = f"Moved {freed} to the Trash.", [TRASH_NOTE]
+    else:
+        headline, notes = f"Deleted {freed}.", list(map(_space, space))
+    return _statement(headline, notes, lines, "stayed", "had gone already")
 
 
 def restore_report(root: str, outcomes: Sequence[TrashOutcome], dry_run: bool) -> Statement:

@@ -44,7 +44,7 @@ def press(within, name):
 
 
 def sentences(text):
-    """The sentences about a removal, less the measured free space, which other programs change."""
+    """The sentences about a removal, less what one front end adds."""
     starts = "Move |Moved |The space |A copy goes|It stays|One copy always|\\d+ items? (?:will )?stay"
     return set(re.findall(rf"(?:{starts}).*?(?:\?|\.(?!\d))", " ".join(text.split())))
 
@@ -61,7 +61,7 @@ async def by_terminal(terminal):
     await terminal.sees("to the Trash?", "will not find the other.")
     asked = terminal.text
     await terminal.press("y")
-    await terminal.sees("Moved ", "as measured")
+    await terminal.sees("Moved ", "empty the Trash.", "trashed")
     return f"{asked} {terminal.text}".replace("Move to the Trash", "").replace("y move to Trash", "")
 
 
