@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from elbowroom.services.code.files.changes import Changes
-from elbowroom.services.code.graph.details import words_of
+from elbowroom.services.code.graph.details import files_of, words_of
 from elbowroom.services.code.graph.implementations import implementations_of
 from elbowroom.services.code.graph.neighbours import Usage, uses_of_words
 from elbowroom.services.code.graph.references import CONFIDENT, resolve_uses
 from elbowroom.services.code.graph.symbols import Graph, build_graph
-from elbowroom.services.code.graph.tables import Mask, Numbers, flags_for, has_form
+from elbowroom.services.code.graph.tables import Mask, Numbers, flags_for, has_form, pair_keys
 from elbowroom.services.code.impact.differences import Declared, Difference, Fate, find_differences
 from elbowroom.services.code.impact.places import Place, places_of
 from elbowroom.services.code.impact.successors import present_paths
@@ -198,7 +198,15 @@ def _overrides(graph: Graph, symbols: Numbers) -> Iterator[Place]:
 def _imports_of(graph: Graph, symbols: Numbers) -> Numbers:
     """Returns the uses that import any of `symbols`."""
     uses = uses_of_words(graph, graph.symbols.word[symbols], UseForm.BASE)
-    references = resolve_uses(graph.linked, uses[has_form(graph.forms[uses], UseForm.IMPORTED)])
+    uses = uses[has_form(graph.forms[uses], UseForm.IMPORTED)]
+    # A module's path may spell the name by chance. Only some languages' imports say which names they take.
+    file, bindings = files_of(graph.linked, uses), graph.imports.bindings
+    is_taken = np.isin(
+        pair_keys(file, words_of(graph.linked, uses)), pair_keys(bindings[:, :1], bindings[:, 1:3])
+    )
+    written_in = [graph.written_in[each] for each in file.tolist()]
+    is_listed = np.array([each.lists_imports or each.imports_folders for each in written_in], np.bool_)
+    references = resolve_uses(graph.linked, uses[is_taken | ~is_listed])
     return np.unique(
         references.use[np.isin(references.symbol, symbols) & (references.confidence >= CONFIDENT)]
     )

@@ -351,3 +351,13 @@ def test_super_in_a_rust_files_own_tests_is_not_its_parent_module(tmp_path):
     tax = "pub fn levy() {}\n#[cfg(test)]\nmod tests {\n use super::levy;\n fn adds() { levy() }\n}"
     files = {"lib.rs": "mod tax;\nuse tax::levy;\n", "tax.rs": tax}
     assert not any("exported" in line for line in edited(tmp_path, files, {"lib.rs": "mod tax;\n"}))
+
+
+def test_a_reexport_of_a_removed_symbol_is_a_use_and_a_path_that_spells_it_is_not(tmp_path):
+    files = {
+        "tax.ts": "export function levy() {}\nexport function rate() {}\n",
+        "index.ts": "export { levy as charge } from './tax'\n",
+        "cart.ts": "import { rate } from './tax'\nimport { other } from './levy'\n",
+    }
+    lines = edited(tmp_path, files, {"tax.ts": "export function rate() {}\n"})
+    assert part(lines, "1 remaining use") == ["index.ts: top level  L1-1  uses levy"]

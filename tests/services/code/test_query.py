@@ -223,3 +223,11 @@ def test_every_symbol_that_spells_a_rare_identifier_is_shown():
     alike = "".join(f"def is_dry_run_{name}(): dry(run)\n" for name in "abcdefgh")
     files = {"a.py": f"def is_dry(): pass\n{alike}def deploy(): is_dry()\n"}
     assert "a.py: def deploy()" in symbol_lines(map_of(files, query="honor is_dry in a dry run"))
+
+
+def test_an_issue_prefers_the_file_that_changes_together_with_its_best_match():
+    painter = "def paint(): return 'blurry'"
+    files = {"icon.py": "class Icon: 'blurry icon'", "a.py": painter, "b.py": painter, "other.py": "X = 1"}
+    issue = "Icon is blurry\n" + " ".join(f"word{letter}" for letter in "abcdefghijklmnopqrstuvwxyz")
+    commits = [["other.py", "a.py"], ["icon.py", "b.py"], ["icon.py", "b.py"], ["other.py", "a.py"]]
+    assert paths_in(map_of(files, query=issue, commits=commits))[:3] == ["icon.py", "b.py", "a.py"]
