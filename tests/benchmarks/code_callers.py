@@ -8,6 +8,7 @@ its members or its implementations is left out of both sides.
 
 import argparse
 import json
+import re
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -74,7 +75,9 @@ def compare(index, answers):
             if place in files:
                 blank, defined = lines_without_uses(place)
                 # jdtls counts a call of a getter as a reference to its field.
-                if graph.symbols.is_field[seed] and name not in lines_of(place)[number - 1]:
+                if graph.symbols.is_field[seed] and name.lstrip("#") not in re.findall(
+                    r"[\w$]+", lines_of(place)[number - 1]
+                ):
                     continue
                 if number not in blank and (number, name.encode()) not in defined:
                     true.add(symbol_at(place, number))
