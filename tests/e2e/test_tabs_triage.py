@@ -397,6 +397,8 @@ def test_a_large_batch_returns_in_place_and_asleep_after_the_daemon_is_killed(da
         page = {"offset": len(batch), "limit": BATCH - len(batch)}
         batch += ids(daemon.call("tabs_list", query="/old/", sort="window", **page))
     result = daemon.call("tabs_close", tabIds=batch, force=True)
+    # On a busy machine, the browser answers nothing while it takes the closed tabs apart.
+    eventually(lambda: len(browser.tabs()) == len(before) - BATCH + 1)
     daemon.call("tabs_close", tabIds=[id_of(daemon, site.url("/one-more"))])
     eventually(lambda: len(browser.tabs()) == len(before) - BATCH)
     # Closing a tab in an earlier test can have woken its neighbour, which is not in this batch.
