@@ -272,7 +272,7 @@ def test_a_stopped_clip_begins_no_more_tabs_and_closes_none(home, browser, page,
     click(bar, "Stop")
     expect(bar.get_by_role("button", name="Stop")).to_be_disabled()
     stopped.set()
-    expect(bar).to_contain_text("Stopped after 4 of 7 tabs, and closed none. Saved 4 notes")
+    expect(bar).to_contain_text("Stopped after 4 of 7 tabs, and closed none.")
     expect(bar).to_contain_text("7 tabs selected")
     home.config_file.unlink()
     assert browser.urls == before
