@@ -121,8 +121,9 @@ async def test_a_search_is_not_repeated_until_one_of_its_files_changes(home, mon
     monkeypatch.setattr(search, "SETTLING_SECONDS", 0)
     async with serving(home) as duplicates:
         await duplicates(path="a")
-        first = await duplicates()
-        assert (await duplicates(), await duplicates(), len(searches)) == (first, first, 2)
+        # The last line changes as the tree becomes live.
+        first, *later = [(await duplicates()).rpartition("\n")[0] for _ in range(3)]
+        assert (later, len(searches)) == ([first, first], 2)
         write(b"A caption", "b/notes/first.txt")
         assert "of a folder" in first
         assert "of a folder" not in await duplicates()
