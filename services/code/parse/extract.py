@@ -105,7 +105,7 @@ def _outline(
 
 
 def _only_code(language: Language, source: bytes, spans: dict[str, list[Span]]) -> bytes:
-    """Erases all in which no word is a use, and the imports."""
+    """Erases all but the code that can use a name: comments, strings, markup, imports and defined names."""
     code = _without_text(source, spans, but=spans["code"])
     if spans["code"]:
         strings = sorted(spans["string"])
