@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from elbowroom.protocol.paths import MACOS_DATA_VOLUME, contains_path
@@ -76,6 +77,7 @@ def read_mounts() -> list[Mount]:
     return []
 
 
+@lru_cache(maxsize=4096)  # The table is read many times for each request, and seldom changes.
 def _parse_mount(line: bytes) -> Mount:
     row = line.rstrip(b"\n").split(b" ")
     device, source, point, file_system = map(_unescaped, (*row[2:5], row[-3]))

@@ -59,7 +59,7 @@ class LastCheck:
         self._nearby: Scan | None = None
         self._usage, self._usage_expires = Usage(), -math.inf
         self._launching: list[str] = []
-        self._notable: Collection[str] = ()
+        self._notable = frozenset[str]()
         self._seen_above: dict[str, list[str]] = {}
         """The notable names in each folder above a project, when a scan last found nothing wrong in it."""
         self._reading_above: dict[str, list[str]] = {}

@@ -18,6 +18,9 @@ from tests.support.view import View
 
 _PATHS_IN_A_CALL = 200
 
+# A project that was written just before a scan is scanned again in its turn. Idle ones are not.
+_SETTLING = 2
+
 
 def set_marks(daemon, count):
     """Marks a third of the folders with each verdict. Returns the time of all, and then of one more."""
@@ -51,6 +54,7 @@ def measure(command, projects, marks):
         for number in range(projects):
             node_project(f"code/{number}")
         plant(*(f"papers/{number}/draft.txt" for number in range(projects * 2 // 3)))
+        time.sleep(_SETTLING)
         with Daemon(home, command=command) as daemon, View(home, Path.home()) as view:
             view.link.socket.settimeout(None)
             view.ask("reclaimable")

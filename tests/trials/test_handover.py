@@ -42,6 +42,8 @@ main()
 @pytest.fixture(scope="module")
 def earlier(tmp_path_factory):
     """The command of the earlier release."""
+    if subprocess.run(["git", "cat-file", "-e", COMMIT], cwd=CHECKOUT, capture_output=True).returncode:
+        pytest.skip(f"this checkout's history lacks {COMMIT}")
     folder = tmp_path_factory.mktemp("earlier")
     for source in (COMMIT, f"{COMMIT}:deploy"):
         archive = subprocess.check_output(["git", "archive", "--prefix=elbowroom/", source], cwd=CHECKOUT)

@@ -5,8 +5,8 @@ What a folder is depends on what is around it: a scan of `node_modules/uuid` is 
 
 import os
 import re
-from collections.abc import Collection
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ class Ancestry(NamedTuple):
     entries_above: int
 
     @classmethod
-    def of(cls, scan: Scan, notable: Collection[str]) -> "Ancestry":
+    def of(cls, scan: Scan, notable: frozenset[str]) -> "Ancestry":
         walk = scan.tree.walk
         names = [name for name in scan.tree.root.split("/") if name]
         depth = len(names)
@@ -67,15 +67,19 @@ class Ancestry(NamedTuple):
         return Place(place.folder - self.folders_above, file)
 
 
-def notable_in(folder: str, notable: Collection[str]) -> list[str]:
+def notable_in(folder: str, notable: frozenset[str]) -> list[str]:
     """Lists the names in a folder that are notable or fit a notable pattern, in a walk's order."""
-    patterns = (".*".join(map(re.escape, name.split("*"))) for name in notable if is_pattern(name))
-    fits_pattern = re.compile("|".join(patterns), re.DOTALL).fullmatch
     inside = os.path.join(folder, "")
     found = {name for name in notable if os.access(inside + name, os.F_OK)}
     with suppress(OSError):
-        found.update(filter(fits_pattern, os.listdir(folder)))
+        found.update(filter(_any_pattern(notable).fullmatch, os.listdir(folder)))
     return sorted(found, key=os.fsencode)
+
+
+@lru_cache(maxsize=4)
+def _any_pattern(notable: frozenset[str]) -> re.Pattern[str]:
+    patterns = (".*".join(map(re.escape, name.split("*"))) for name in notable if is_pattern(name))
+    return re.compile("|".join(patterns), re.DOTALL)
 
 
 def _after_blanks(blanks: int, table: Table) -> Table:

@@ -3,6 +3,7 @@
 import posixpath
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from attrs import evolve, field, frozen
@@ -162,6 +163,11 @@ class Findings:
     notes: Sequence[Note] = ()
     service_homes: Sequence[int] = ()
     """The homes in a system folder, such as /var/lib/jenkins. The root stands for one above it."""
+
+    @cached_property
+    def target_places(self) -> Mapping[str, Place]:
+        """The place of each target, by its path."""
+        return {target.path: Place(folder) for folder, target in self.targets.items()}
 
     def at(self, tree: Tree, place: Place) -> Found:
         """Returns what the catalogue says of a place."""

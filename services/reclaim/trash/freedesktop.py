@@ -4,6 +4,7 @@ import itertools
 import logging
 import os
 import posixpath
+import secrets
 import stat
 import sys
 import time
@@ -228,7 +229,9 @@ def _names_for(name: str) -> Iterator[str]:
     while len(os.fsencode(name)) > _LONGEST_NAME:
         name = name[:-1]
     stem, extension = posixpath.splitext(name)
-    return itertools.chain([name], (f"{stem}.{number}{extension}" for number in itertools.count(2)))
+    # Counting on would try a thousand names for the thousandth `node_modules`.
+    numbers = itertools.chain(range(2, 10), (10 + secrets.randbelow(10**6) for _ in itertools.count()))
+    return itertools.chain([name], (f"{stem}.{number}{extension}" for number in numbers))
 
 
 def _info_path(location: str) -> str:

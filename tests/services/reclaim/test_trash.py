@@ -44,10 +44,10 @@ def test_trash_cli_restores_what_was_trashed():
 @pytest.mark.parametrize("name", ["a.iso", "line\nbreak\udce9", "é" * 127])
 def test_items_of_one_name_do_not_replace_each_other(name):
     trashed = []
-    for text in "123":
+    for text in "abcdefghijkl":
         plant(name, text=text)
         trashed.append(trash(name))
-    assert [Path(each.location).read_text() for each in trashed] == list("123")
+    assert [Path(each.location).read_text() for each in trashed] == list("abcdefghijkl")
     assert {freedesktop.read_info(each.location).path for each in trashed} == {os.path.abspath(name)}
 
 

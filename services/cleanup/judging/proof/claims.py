@@ -80,7 +80,7 @@ class Proofs:
             return unknown if target.regenerates and not rule.caution else None
         if not scan.local:
             return Proof(gaps=("Its files are not on this machine, so they were not checked.",))
-        place = self._places.get(path)
+        place = self._findings.target_places.get(path)
         # A target around the root may hold excluded files that this tree does not show.
         if why_incomplete(tree, place) if place else (scan.exclude and self._confirmed is None):
             return Proof(gaps=("Part of it was not scanned, so its files were not checked.",))
@@ -99,10 +99,6 @@ class Proofs:
     def _last_read(self, path: str) -> float:
         at, below = self._readings
         return max(self._scan.started, below.get(path, 0), *(at.get(step, 0) for step in lineage(path)))
-
-    @cached_property
-    def _places(self) -> Mapping[str, Place]:
-        return {target.path: Place(folder) for folder, target in self._findings.targets.items()}
 
     @cached_property
     def _readings(self) -> tuple[Mapping[str, float], Mapping[str, float]]:
