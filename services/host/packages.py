@@ -1,6 +1,7 @@
 """Reads which files the packages of dpkg, rpm and pacman installed. Blocking."""
 
 import os
+import re
 import subprocess
 import threading
 from collections.abc import Callable, Iterator
@@ -16,6 +17,9 @@ _TIMEOUT_SECONDS = 20
 
 # A package may list a file under one of these, which have since become links into /usr.
 _MERGED = ("bin", "sbin", "lib", "lib32", "lib64", "libx32")
+
+# What `_start_of` gives for a line of a list.
+_START = re.compile(rb"\n(/[^/\n]*(?:/[^/\n]*)?)")
 
 # Callers that come together would otherwise each read every list.
 _FIRST_READING = threading.Lock()
@@ -70,8 +74,7 @@ def _may_hold_packages(database: _Database, top: Path, sign: Path, inside: bytes
 @lru_cache(maxsize=8)
 def _starts(database: _Database, top: Path, sign: Path, _changed: int) -> set[bytes]:
     """Returns how the installed paths start, so that one in a home folder is answered without any reading."""
-    lines = (line for _, listed in _real_lists(database, top, sign) for line in listed.split(b"\n"))
-    return {*map(_start_of, lines), b""}
+    return {b""}.union(*(_START.findall(listed) for _, listed in _real_lists(database, top, sign)))
 
 
 def _start_of(path: bytes) -> bytes:

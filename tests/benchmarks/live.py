@@ -13,6 +13,7 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -160,13 +161,13 @@ def repeating(action):
         while not stop.is_set():
             action()
 
-    thread = threading.Thread(target=repeat)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
+    with ThreadPoolExecutor(1) as thread:
+        outcome = thread.submit(repeat)
+        try:
+            yield
+        finally:
+            stop.set()
+        outcome.result()
 
 
 def share_of_a_core(daemon):
@@ -188,9 +189,9 @@ def watch_load(daemon, tree, scratch):
         time.sleep(0.01)
 
     def redraw():
-        view.event("disk-changed")
         for request in ("scan", "chart", "outline", "file_types"):
             view.ask(request)
+        view.event("disk-changed")
 
     settle(daemon)
     rows = [["Idle", share_of_a_core(daemon)]]

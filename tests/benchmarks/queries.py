@@ -4,6 +4,7 @@ import time
 
 import psutil
 
+from tests.benchmarks.live import settle
 from tests.benchmarks.measure import (
     ELBOWROOM,
     median_seconds,
@@ -70,6 +71,7 @@ def main():
         scanned(pipe)
         pipe.call("growth")  # Waits until the snapshot is written.
         time_queries(pipe)
+        settle(daemon)  # Watches are still being added.
         starts = side_by_side({"health": [ELBOWROOM, "health"]}, rounds=9)
         handshakes = sorted(handshake_seconds() for _ in range(9))
         rows = [
