@@ -107,7 +107,8 @@ async def test_the_data_is_in_no_part_of_a_result_that_a_model_reads(connect):
 
 
 async def test_the_data_tool_refuses_every_request_that_the_map_does_not_read(connect, home):
-    others = {request.view.name for request in VIEW_REQUESTS} - {"scan", "chart", "describe", "marks"}
+    reading = {"scan", "chart", "find_folder", "describe", "marks"}
+    others = {request.view.name for request in VIEW_REQUESTS} - reading
     assert {"set_mark", "clear_marks", "rescan", "show", "address"} < others
     async with connect() as host:
         for name in others:
