@@ -170,8 +170,8 @@ def repeating(action):
         outcome.result()
 
 
-def share_of_a_core(daemon):
-    return f"{cpu_for(daemon, lambda: time.sleep(WATCHED_SECONDS)) / WATCHED_SECONDS:.1%}"
+def share_of_a_core(daemon, seconds=WATCHED_SECONDS):
+    return f"{cpu_for(daemon, lambda: time.sleep(seconds)) / seconds:.1%}"
 
 
 def watch_load(daemon, tree, scratch):
@@ -198,7 +198,8 @@ def watch_load(daemon, tree, scratch):
     with View(daemon.home, tree) as view, repeating(log_and_build):
         rows.append(["A log grows and a build runs", share_of_a_core(daemon)])
         with repeating(redraw):
-            rows.append(["The same, with a map that redraws", share_of_a_core(daemon)])
+            # So large a map is redrawn only every 15 seconds.
+            rows.append(["The same, with a map that redraws", share_of_a_core(daemon, seconds=60)])
     print_table("The daemon's CPU time", ["", "Share of a core"], rows)
 
 
