@@ -111,7 +111,8 @@ def test_a_folder_goes_to_the_trash_and_comes_back(page):
     page.click("dialog button:enabled", "Move to Trash")
     page.find("#review-report:focus", "Moved 1 item")
     assert not packages.exists()
-    for label in ("History", "Restore"):
-        page.click("button", label)
+    page.click("button", "History")
+    page.find("#review-trash b", "Trash")  # The page has then stopped moving.
+    page.click("button", "Restore")
     page.find("#review-report", "Restored 1 item")
     assert os.stat(packages).st_ino == inode

@@ -44,6 +44,10 @@ const refresh = refresher(async () => {
       !history.batches.length && element("p", { class: "placeholder muted" }, EMPTY),
       history.more && button("Show older", "List more.", older, { "data-key": "older" }),
     );
+    // The total's row comes with the list, or it would later move the buttons from under the pointer.
+    if (history.batches.some(({ lines }) => lines.some(({ ids }) => ids.length))) {
+      trash.hidden = false;
+    }
     refreshTotal();
   }
 });
